@@ -1,0 +1,118 @@
+#!/usr/bin/env python3
+"""Runs docword and its peers on a folder of corpora, and prints NMI, time, memory and ratios.
+
+Each corpus is a JSON Lines file, plain or gzipped, with `id`, `label` and `text`. docword is timed
+as a whole command, from an uncompressed file to a committed database.
+"""
+
+import argparse
+import gzip
+import json
+import random
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from sklearn.metrics import normalized_mutual_info_score
+
+HERE = Path(__file__).resolve().parent
+COMMAND = HERE.parent / "target" / "release" / "docword"
+SEVEN = ["20ng", "bbc", "reuters_r8", "webkb", "stackoverflow", "banking77", "agnews_test"]
+
+# A child's peak memory starts at its parent's, so a small process does the measuring.
+MEASURE = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(time.perf_counter() - start, usage.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
+
+
+@dataclass
+class Result:
+    nmi: float
+    seconds: float
+    megabytes: float
+
+
+def unpack(folder: Path, name: str, target: Path, sample: int | None) -> int:
+    """Writes the corpus uncompressed, and returns its number of labels."""
+    plain = folder / f"{name}.jsonl"
+    data = plain.read_bytes() if plain.exists() else gzip.decompress((folder / f"{name}.jsonl.gz").read_bytes())
+    lines = data.splitlines()
+    if sample:
+        lines = random.Random(0).sample(lines, min(sample, len(lines)))
+    target.write_bytes(b"\n".join(lines) + b"\n")
+    return len({json.loads(line)["label"] for line in lines})
+
+
+def measure(*arguments: object) -> tuple[float, float]:
+    """The seconds and peak megabytes of one docword command."""
+    command = [sys.executable, "-S", "-c", MEASURE, str(COMMAND), *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    seconds, megabytes = map(float, done.stdout.splitlines()[-1].split())
+    return seconds, megabytes
+
+
+def run_docword(corpus: Path, k: int | None, seed: int, options: list[str]) -> Result:
+    db = corpus.with_suffix(".db")
+    db.unlink(missing_ok=True)
+    seconds, megabytes = measure("cluster", corpus, "--db", db, "--seed", seed, *(["-k", k] if k else []), *options)
+    with closing(sqlite3.connect(db)) as connection:
+        labels, clusters = zip(*connection.execute("SELECT Label, coalesce(Cluster, 0) FROM DocCluster"), strict=True)
+    return Result(normalized_mutual_info_score(labels, clusters), seconds, megabytes)
+
+
+def run_peer(peer: str, corpus: Path, seed: int) -> Result:
+    command = [sys.executable, str(HERE / "peers.py"), peer, str(corpus), "--seed", str(seed)]
+    figures = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    return Result(figures["nmi"], figures["seconds"], figures["peak_mb"])
+
+
+def summarise(results: list[Result]) -> Result:
+    return Result(
+        statistics.mean(result.nmi for result in results),
+        statistics.median(result.seconds for result in results),
+        max(result.megabytes for result in results),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to `docword cluster`.")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--corpora", nargs="+", default=SEVEN)
+    parser.add_argument("--peers", nargs="*", default=["kmeans", "lsa", "sib"])
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--sample", type=int, help="use a random sample of this many documents")
+    parser.add_argument("--choose-k", action="store_true", help="give docword no k")
+    args, options = parser.parse_known_args()
+
+    table: dict[str, list[Result]] = {tool: [] for tool in ["docword", *args.peers]}
+    print("| corpus | tool | NMI | seconds | peak MB | docword's speed |\n| --- | --- | --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in args.corpora:
+            corpus = Path(scratch) / f"{name}.jsonl"
+            k = unpack(args.folder, name, corpus, args.sample)
+            seeds = range(args.seeds)
+            ours = summarise([run_docword(corpus, None if args.choose_k else k, seed, options) for seed in seeds])
+            for tool, results in table.items():
+                result = ours if tool == "docword" else summarise([run_peer(tool, corpus, seed) for seed in seeds])
+                results.append(result)
+                figures = f"{result.nmi:.3f} | {result.seconds:.2f} | {result.megabytes:.0f}"
+                print(f"| {name} | {tool} | {figures} | {result.seconds / ours.seconds:.1f}× |", flush=True)
+    for tool, results in table.items():
+        ratios = [theirs.seconds / ours.seconds for theirs, ours in zip(results, table["docword"], strict=True)]
+        nmi = statistics.mean(result.nmi for result in results)
+        print(f"| mean | {tool} | {nmi:.3f} | | | {statistics.geometric_mean(ratios):.1f}× |")
+
+
+if __name__ == "__main__":
+    main()

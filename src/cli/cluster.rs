@@ -1,0 +1,133 @@
+//! `docword cluster`: import, cluster and print, in one transaction.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+
+use super::console::say;
+use super::edit::RunOptions;
+use super::import::SourceOptions;
+use super::judge::VectorOptions;
+use super::output::{OutputOptions, is_database};
+use super::script::Script;
+use super::session::SessionOptions;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Method {
+    /// A mixture of multinomials: the most accurate
+    Em,
+    /// Partitioning around medoids: a real document stands for each cluster
+    Pam,
+    /// Contextual document clustering: many tight groups, each named by a word
+    Cdc,
+    /// Spherical k-means
+    Kmeans,
+}
+
+/// Import documents, cluster them and print the clusters
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  docword cluster tickets.csv                  chooses k, and keeps tickets.db
+  docword cluster tickets.db -k 8 --where \"region = 'EU'\"
+  docword cluster app.db --query 'SELECT id, body, region FROM tickets' -k 12")]
+pub struct Cluster {
+    /// A file of documents, or a database
+    source: PathBuf,
+    /// Where to keep the results [default: the database itself, or the file's name with .db]
+    #[arg(long, value_name = "FILE")]
+    db: Option<PathBuf>,
+    /// The number of clusters [default: chosen from the documents]
+    #[arg(short, allow_negative_numbers = true)]
+    k: Option<String>,
+    /// How to cluster
+    #[arg(long, default_value = "em", ignore_case = true)]
+    method: Method,
+    /// The seed of all random draws [default: 0]
+    #[arg(long, allow_negative_numbers = true)]
+    seed: Option<i64>,
+    /// Run the paper's algorithm exactly
+    #[arg(long)]
+    classic: bool,
+    /// Run the paper's algorithm in plain SQL
+    #[arg(long)]
+    thesis: bool,
+    #[command(flatten)]
+    source_options: SourceOptions,
+    #[command(flatten)]
+    vectors: VectorOptions,
+    #[command(flatten)]
+    run: RunOptions,
+    #[command(flatten)]
+    output: OutputOptions,
+    #[command(flatten)]
+    session: SessionOptions,
+}
+
+impl Cluster {
+    pub fn run(self) -> Result<()> {
+        let is_stdin = self.source == Path::new("-");
+        ensure!(is_stdin || self.source.exists(), "{}: there is no such file", self.source.display());
+        let from_database = is_database(&self.source);
+        let db = self
+            .db
+            .clone()
+            .unwrap_or_else(|| if from_database { self.source.clone() } else { default_database(&self.source) });
+        let printer = self.output.printer()?;
+
+        let is_foreign_default = self.db.is_none() && !from_database && db.metadata().is_ok_and(|file| file.len() > 0);
+        let taken = || format!("{} exists and is not a docword database: choose another with --db", db.display());
+        ensure!(!is_foreign_default || is_database(&db), taken());
+        let session = self.session.open_or_create(&db)?;
+        ensure!(!is_foreign_default || session.database.is_initialised()?, taken());
+
+        let imports = !(from_database
+            && db == self.source
+            && self.source_options.query.is_none()
+            && session.database.is_initialised()?);
+        let run = session.run(&self.script(&db, imports)?)?;
+        say(&format!("Run {run} is in {}.", db.display()));
+        session.print_with("EXEC Show ?1", &[run], printer)
+    }
+
+    fn script(&self, db: &Path, imports: bool) -> Result<Script> {
+        ensure!(
+            self.method != Method::Kmeans || !(self.classic || self.thesis),
+            "k-means has no classic or thesis edition"
+        );
+        let name = match self.method {
+            Method::Em => "EM",
+            Method::Pam => "PAM",
+            Method::Cdc => "CDC",
+            Method::Kmeans => "KMeans",
+        };
+        let procedure = if self.thesis { format!("thesis.{name}") } else { name.into() };
+
+        let (mut script, source) = (Script::default(), &self.source_options);
+        if imports {
+            source.add_import(&mut script, db, std::slice::from_ref(&self.source))?.with("per_source", true);
+            script.exec(&procedure).raw("@corpus = @corpus").with("latest_import", true);
+        } else {
+            script.exec("Vectorize").with("corpus", source.corpus.clone()).with_all(&source.tokenizer)?;
+            script.exec(&procedure).with("corpus", source.corpus.clone());
+        }
+        script
+            .with("k", self.k.clone())
+            .with("seed", self.seed)
+            .with("classic", (self.classic && !self.thesis).then_some(true));
+        script.with_all(&self.vectors)?.with_all(&self.run)?;
+        Ok(script)
+    }
+}
+
+/// `data/tickets.csv.gz` keeps its results in `tickets.db`, in the current folder.
+fn default_database(source: &Path) -> PathBuf {
+    let unpacked = if source.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
+        source.with_extension("")
+    } else {
+        source.into()
+    };
+    let name = unpacked.file_name().filter(|&name| name != "-").unwrap_or("documents".as_ref());
+    Path::new(name).with_extension("db")
+}

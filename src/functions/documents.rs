@@ -1,0 +1,94 @@
+//! From `DocWord` rows to a matrix, and between memberships and rows.
+
+use anyhow::{Result, ensure};
+use foldhash::HashMap;
+
+use crate::kernels::counts::{Counts, WordList};
+use crate::kernels::documents::{Bounds, Documents};
+use crate::kernels::members::Members;
+use crate::sqlite::{Aggregate, Args, Registry, Rows, Value};
+
+pub fn register(registry: Registry<'_>) -> Result<()> {
+    // An object reads as NULL in SQL, so `IS NULL` cannot tell.
+    registry.scalar("is_object", 1, |args| Ok(matches!(args.value(0), Value::Object(_))))?;
+
+    registry.aggregate::<Counts>("doc_counts", 3)?;
+    registry.aggregate::<WordList>("word_list", 2)?;
+    registry.kernel("doc_matrix", 4, |args| {
+        let bounds = Bounds { min_df: args.get(2)?, max_df: args.get(3)? };
+        Documents::select(&*args.object(0)?, &*args.object(1)?, bounds)
+    })?;
+    registry.scalar("matrix_documents", 1, |args| Ok(args.object::<Documents>(0)?.len()))?;
+    registry.scalar("matrix_distinct", 1, |args| Ok(args.object::<Documents>(0)?.distinct()))?;
+    registry.scalar("matrix_words", 1, |args| Ok(args.object::<Documents>(0)?.words.len()))?;
+
+    registry.aggregate::<DocClusters>("doc_clusters", 2)?;
+    registry.kernel("hard_members", 2, |args| {
+        let (documents, given) = (args.object::<Documents>(0)?, args.object::<DocClusters>(1)?);
+        let k = given.0.values().max().map_or(0, |&last| last as usize + 1);
+        Ok(Members::hard(
+            k,
+            documents.docs.iter().map(|document| given.0.get(&document.doc).map(|&cluster| cluster as usize)),
+            0.0,
+        ))
+    })?;
+    registry.rows("member_rows", "docs, members", "Doc, Cluster", |args| {
+        let (documents, members) = (args.object::<Documents>(0)?, args.object::<Members>(1)?);
+        ensure!(documents.len() == members.rows.len(), "the memberships are of other documents");
+        let rows = documents.rows_by_doc();
+        Ok(Rows::new(rows.len(), move |at, column| match column {
+            0 => documents.docs[rows[at]].doc.into(),
+            _ => members.cluster(rows[at]).into(),
+        }))
+    })?;
+    registry.scalar("members_holding", 2, |args| match args.optional_object(1)? {
+        Some(fixed) => Ok(Value::object(args.object::<Members>(0)?.holding(&fixed))),
+        None => Ok(args.value(0)),
+    })?;
+    registry.scalar("members_fit", 1, |args| Ok(args.object::<Members>(0)?.fit))?;
+    registry.scalar("members_moved", 2, |args| Ok(args.object::<Members>(0)?.moved(&*args.object(1)?)))
+}
+
+impl Aggregate for Counts {
+    #[inline]
+    fn step(&mut self, args: Args<'_>) -> Result<()> {
+        self.push(args.get(0)?, args.get(1)?, args.get(2)?)
+    }
+
+    fn finish(self) -> Result<Value> {
+        Ok(Value::object(self))
+    }
+}
+
+impl Aggregate for WordList {
+    fn step(&mut self, args: Args<'_>) -> Result<()> {
+        if let Some(stem) = args.text(1) {
+            self.push(args.get(0)?, &stem);
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Value> {
+        Ok(Value::object(self))
+    }
+}
+
+/// `doc_clusters(Doc, Cluster)`. The numbers are kept as they are given.
+#[derive(Default)]
+struct DocClusters(HashMap<i64, u32>);
+
+impl Aggregate for DocClusters {
+    fn step(&mut self, args: Args<'_>) -> Result<()> {
+        /// Tables are as wide as the largest number.
+        const MAX_CLUSTER: u32 = 1_000_000;
+        if let Some(cluster) = args.get::<Option<u32>>(1)? {
+            ensure!(cluster <= MAX_CLUSTER, "a cluster's number cannot pass {MAX_CLUSTER}");
+            self.0.insert(args.get(0)?, cluster);
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Value> {
+        Ok(Value::object(self))
+    }
+}

@@ -1,0 +1,26 @@
+//! The functions of `sql/methods/em.sql`.
+
+use anyhow::{Result, ensure};
+
+use crate::kernels::em::{EmData, e_step, m_step};
+use crate::model::Scorer;
+use crate::model::linear::Linear;
+use crate::sqlite::{Args, Registry};
+
+pub fn register(registry: Registry<'_>) -> Result<()> {
+    registry.kernel("em_weights", 1, |args| Ok(EmData::new(&*args.object(0)?)))?;
+    registry.kernel("em_m_step", 3, |args| {
+        Ok(m_step(&*args.object(0)?, &*args.object(1)?, positive(args, 2, "smoothing")?))
+    })?;
+    registry.kernel("em_e_step", 4, |args| {
+        Ok(e_step(&*args.object(0)?, &*args.object(1)?, &*args.object(2)?, positive(args, 3, "sharpness")?))
+    })?;
+    registry
+        .kernel("em_scorer", 2, |args| Ok(Scorer::Linear(Linear::from_mixture(&*args.object(0)?, &*args.object(1)?))))
+}
+
+fn positive(args: Args<'_>, index: usize, name: &str) -> Result<f32> {
+    let number = args.real(index)?;
+    ensure!((1e-6..=1e6).contains(&number), "{name} must be from 0.000001 to 1000000, not {number}");
+    Ok(number as f32)
+}

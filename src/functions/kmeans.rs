@@ -1,0 +1,37 @@
+//! The functions of `sql/methods/kmeans.sql`.
+
+use anyhow::{Result, bail, ensure};
+
+use crate::kernels::documents::Documents;
+use crate::kernels::kmeans::{mean_centres, nearest_centres, seed_centres};
+use crate::kernels::lsa::{first_dimensions, lsa};
+use crate::kernels::vectors::Vectors;
+use crate::kernels::weighting::Weighting;
+use crate::model::Scorer;
+use crate::model::linear::Linear;
+use crate::sqlite::Registry;
+
+pub fn register(registry: Registry<'_>) -> Result<()> {
+    registry.kernel("tf_idf", 1, |args| {
+        let documents = args.object::<Documents>(0)?;
+        Ok(Vectors::Sparse(Weighting::tf_idf(&documents).apply(&documents)))
+    })?;
+    registry.kernel("lsa", 4, |args| match &*args.object(0)? {
+        Vectors::Sparse(weighted) => Ok(lsa(weighted, args.size(1)?, args.size(2)?.clamp(1, 100), args.get(3)?)),
+        Vectors::Dense(..) => bail!("the vectors are dense already"),
+    })?;
+    registry.kernel("first_dimensions", 2, |args| match &*args.object(0)? {
+        Vectors::Dense(points, projection) => Ok(first_dimensions(points, projection.as_ref(), args.size(1)?.max(1))),
+        Vectors::Sparse(_) => bail!("the vectors must be dense"),
+    })?;
+    registry.kernel("kmeans_seeds", 3, |args| {
+        let (vectors, k) = (args.object::<Vectors>(0)?, args.size(1)?);
+        ensure!((1..=vectors.len()).contains(&k), "k must be from 1 to {}", vectors.len());
+        Ok(seed_centres(&vectors, k, args.get(2)?))
+    })?;
+    registry.kernel("kmeans_assign", 2, |args| Ok(nearest_centres(&*args.object(0)?, &*args.object(1)?)))?;
+    registry.kernel("kmeans_centres", 2, |args| Ok(mean_centres(&*args.object(0)?, &*args.object(1)?)))?;
+    registry.kernel("centre_scorer", 2, |args| {
+        Ok(Scorer::Linear(Linear::from_centres(&*args.object(0)?, &*args.object(1)?)?))
+    })
+}

@@ -1,0 +1,104 @@
+//! `DocWord` and `WordText` rows as they are read, before any word is chosen.
+
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+use foldhash::HashMap;
+
+/// Word numbers below this are looked up in an array, which is the usual case and much quicker.
+const DIRECT_WORDS: usize = 1 << 25;
+
+/// Numbers the distinct `Word`s from 0, in the order that they are met.
+#[derive(Default)]
+pub struct WordSlots {
+    /// A slot plus one, or zero.
+    direct: Vec<u32>,
+    hashed: HashMap<i64, u32>,
+    pub words: Vec<i64>,
+}
+
+impl WordSlots {
+    #[inline]
+    fn slot(&mut self, word: i64) -> u32 {
+        let entry = match usize::try_from(word) {
+            Ok(word) if word < DIRECT_WORDS => {
+                if word >= self.direct.len() {
+                    self.direct.resize((word + 1).next_power_of_two(), 0);
+                }
+                &mut self.direct[word]
+            }
+            _ => self.hashed.entry(word).or_default(),
+        };
+        if *entry == 0 {
+            self.words.push(word);
+            *entry = self.words.len() as u32;
+        }
+        *entry - 1
+    }
+
+    pub fn find(&self, word: i64) -> Option<usize> {
+        let direct = usize::try_from(word).ok().and_then(|word| self.direct.get(word));
+        (*direct.or_else(|| self.hashed.get(&word))? as usize).checked_sub(1)
+    }
+}
+
+/// Each document's words and their counts.
+#[derive(Default)]
+pub struct Counts {
+    pub docs: Vec<i64>,
+    starts: Vec<usize>,
+    /// A word's slot, and its count.
+    entries: Vec<(u32, f32)>,
+    pub slots: WordSlots,
+}
+
+impl Counts {
+    /// Rows must come in the order of `Doc`.
+    #[inline]
+    pub fn push(&mut self, doc: i64, word: i64, weight: f64) -> Result<()> {
+        let count = weight as f32;
+        ensure!(
+            (0.0..=1e15).contains(&count),
+            "document {doc} gives word {word} the weight {weight}; weights run from 0 to 1e15"
+        );
+        if count < f32::MIN_POSITIVE {
+            return Ok(());
+        }
+        if self.docs.last() != Some(&doc) {
+            ensure!(self.docs.last() < Some(&doc), "the rows must be in the order of Doc");
+            self.docs.push(doc);
+            self.starts.push(self.entries.len());
+        }
+        self.entries.push((self.slots.slot(word), count));
+        Ok(())
+    }
+
+    pub fn row(&self, row: usize) -> &[(u32, f32)] {
+        &self.entries[self.starts[row]..self.starts.get(row + 1).copied().unwrap_or(self.entries.len())]
+    }
+
+    /// How many documents hold the word in each slot.
+    pub fn document_frequencies(&self) -> Vec<u32> {
+        let mut frequencies = vec![0; self.slots.words.len()];
+        self.entries.iter().for_each(|&(slot, _)| frequencies[slot as usize] += 1);
+        frequencies
+    }
+}
+
+/// Words and their stems.
+#[derive(Default)]
+pub struct WordList {
+    words: Vec<(i64, Range<usize>)>,
+    stems: String,
+}
+
+impl WordList {
+    pub fn push(&mut self, word: i64, stem: &str) {
+        self.words.push((word, self.stems.len()..self.stems.len() + stem.len()));
+        self.stems.push_str(stem);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (i64, &str)> {
+        self.words.iter().map(|(word, stem)| (*word, &self.stems[stem.clone()]))
+    }
+}

@@ -1,0 +1,182 @@
+//! The matrix that every method works on: documents by chosen words, in an order that depends on
+//! content alone. Words are in the order of their stems, and documents in that of their fingerprints.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::counts::{Counts, WordList};
+use super::sparse::Sparse;
+
+/// Bounds on the number of documents that hold a word. Below 1, a bound is a share of them.
+#[derive(Clone, Copy, Default)]
+pub struct Bounds {
+    pub min_df: Option<f64>,
+    pub max_df: Option<f64>,
+}
+
+#[derive(Clone)]
+pub struct Word {
+    /// Its number in `DocWord`; 0 for a model's word that none of these documents holds.
+    pub word: i64,
+    pub stem: String,
+    /// How many of these documents hold it.
+    pub df: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Document {
+    pub doc: i64,
+    /// A hash of all its stems and counts, chosen or not. Copies share one, and stand together.
+    pub fingerprint: u64,
+    /// How many distinct words it has, chosen or not.
+    pub length: u32,
+}
+
+/// Every row has at least one word.
+pub struct Documents {
+    pub docs: Vec<Document>,
+    pub words: Vec<Word>,
+    pub counts: Sparse,
+    by_word: OnceLock<Sparse>,
+}
+
+pub fn stem_hash(stem: &str) -> u64 {
+    xxh3_64(stem.as_bytes())
+}
+
+/// The fingerprint of stem hashes and their counts, in any order.
+pub fn fingerprint(entries: impl Iterator<Item = (u64, f32)>) -> u64 {
+    entries
+        .fold(0, |sum, (stem, count)| sum.wrapping_add(xxh3_64_with_seed(&stem.to_le_bytes(), count.to_bits().into())))
+}
+
+/// The stem in each slot. A word that `WordText` lacks is known by its number.
+fn stems<'a>(counts: &Counts, list: &'a WordList) -> Vec<Cow<'a, str>> {
+    let mut stems = vec![None; counts.slots.words.len()];
+    for (word, stem) in list.iter() {
+        if let Some(slot) = counts.slots.find(word) {
+            stems[slot] = Some(stem);
+        }
+    }
+    let numbered = |word| format!("#{word:019}").into();
+    stems
+        .into_iter()
+        .zip(&counts.slots.words)
+        .map(|(stem, word)| stem.map_or_else(|| numbered(word), Cow::from))
+        .collect()
+}
+
+impl Bounds {
+    /// Which slots to keep.
+    fn choose(self, counts: &Counts, frequencies: &[u32]) -> Vec<bool> {
+        let n = counts.docs.len() as f64;
+        let as_count = |bound: f64| if bound < 1.0 { bound * n } else { bound };
+        // A small corpus has few words to spare, at either end.
+        let (usual_min, usual_max) = match counts.docs.len() {
+            ..100 => (1.0, n),
+            100..2000 => (2.0, n / 2.0),
+            _ => (3.0, n / 2.0),
+        };
+        let asked = self.min_df.map_or(0.0, as_count)..=self.max_df.map_or(n, as_count);
+        let usual = self.min_df.map_or(usual_min, as_count).min(*asked.end())
+            ..=self.max_df.map_or(usual_max, as_count).max(*asked.start());
+        let within_usual: Vec<_> = frequencies.iter().map(|&df| usual.contains(&df.into())).collect();
+
+        // Our own bounds never leave a document empty; only the user's can.
+        let mut kept = within_usual.clone();
+        for row in (0..counts.docs.len()).map(|row| counts.row(row)) {
+            if !row.iter().any(|&(slot, _)| within_usual[slot as usize]) {
+                row.iter()
+                    .for_each(|&(slot, _)| kept[slot as usize] = asked.contains(&frequencies[slot as usize].into()));
+            }
+        }
+        kept
+    }
+}
+
+impl Documents {
+    /// Keeps the words within `bounds`.
+    pub fn select(counts: &Counts, list: &WordList, bounds: Bounds) -> Result<Self> {
+        for (name, bound) in [("min_df", bounds.min_df), ("max_df", bounds.max_df)] {
+            ensure!(bound.is_none_or(|bound| bound >= 0.0), "{name} cannot be negative");
+        }
+        let (stems, frequencies) = (stems(counts, list), counts.document_frequencies());
+        let kept = bounds.choose(counts, &frequencies);
+        let mut chosen: Vec<_> = (0..kept.len()).filter(|&slot| kept[slot]).collect();
+        chosen.par_sort_unstable_by_key(|&slot| (&stems[slot], counts.slots.words[slot]));
+        let words = chosen.iter().map(|&slot| Word {
+            word: counts.slots.words[slot],
+            stem: stems[slot].to_string(),
+            df: frequencies[slot],
+        });
+        let mut columns = vec![None; kept.len()];
+        (0..).zip(&chosen).for_each(|(column, &slot)| columns[slot] = Some(column));
+        Ok(Self::build(counts, &stems, &columns, words.collect()))
+    }
+
+    /// Keeps the words of `vocabulary`, which is sorted, and gives each its place there.
+    pub fn in_vocabulary(counts: &Counts, list: &WordList, vocabulary: &[String]) -> Self {
+        let (stems, frequencies) = (stems(counts, list), counts.document_frequencies());
+        let column_of = |stem: &Cow<'_, str>| {
+            vocabulary.binary_search_by(|known| known.as_str().cmp(stem)).ok().map(|at| at as u32)
+        };
+        let columns: Vec<_> = stems.par_iter().map(column_of).collect();
+        let mut words: Vec<_> = vocabulary.iter().map(|stem| Word { word: 0, stem: stem.clone(), df: 0 }).collect();
+        for (slot, column) in columns.iter().enumerate() {
+            if let Some(word) = column.map(|column| &mut words[column as usize]) {
+                (word.word, word.df) = (counts.slots.words[slot], frequencies[slot]);
+            }
+        }
+        Self::build(counts, &stems, &columns, words)
+    }
+
+    fn build(counts: &Counts, stems: &[Cow<'_, str>], columns: &[Option<u32>], words: Vec<Word>) -> Self {
+        let hashes: Vec<_> = stems.par_iter().with_min_len(1024).map(|stem| stem_hash(stem)).collect();
+        let kept = |row| counts.row(row).iter().filter_map(|&(slot, count)| Some((columns[slot as usize]?, count)));
+        let rows = counts.docs.par_iter().with_min_len(256).enumerate().map(|(row, &doc)| {
+            let fingerprint = fingerprint(counts.row(row).iter().map(|&(slot, count)| (hashes[slot as usize], count)));
+            (Document { doc, fingerprint, length: counts.row(row).len() as u32 }, row, kept(row).count())
+        });
+        let mut rows: Vec<_> = rows.filter(|&(_, _, length)| length > 0).collect();
+        rows.par_sort_unstable_by_key(|&(document, row, _)| (document.fingerprint, row));
+        let lengths: Vec<_> = rows.iter().map(|&(_, _, length)| length).collect();
+        let matrix = Sparse::from_rows(words.len(), &lengths, |row, entries| entries.extend(kept(rows[row].1)));
+        Self::new(rows.iter().map(|&(document, ..)| document).collect(), words, matrix)
+    }
+
+    pub fn new(docs: Vec<Document>, words: Vec<Word>, counts: Sparse) -> Self {
+        Self { docs, words, counts, by_word: OnceLock::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.docs.len()
+    }
+
+    /// The counts transposed: a row for each word.
+    pub fn by_word(&self) -> &Sparse {
+        if self.by_word.get().is_none() {
+            self.by_word.set(self.counts.transposed()).ok();
+        }
+        self.by_word.wait()
+    }
+
+    /// Whether this row repeats the one before it.
+    pub fn is_copy(&self, row: usize) -> bool {
+        row > 0 && self.docs[row].fingerprint == self.docs[row - 1].fingerprint
+    }
+
+    pub fn distinct(&self) -> usize {
+        (0..self.len()).filter(|&row| !self.is_copy(row)).count()
+    }
+
+    /// The rows in the order of `Doc`, which is the quickest to store.
+    pub fn rows_by_doc(&self) -> Vec<usize> {
+        let mut rows: Vec<_> = self.docs.iter().enumerate().map(|(row, document)| (document.doc, row)).collect();
+        rows.par_sort_unstable();
+        rows.into_iter().map(|(_, row)| row).collect()
+    }
+}

@@ -1,0 +1,55 @@
+//! Latent semantic analysis, by the randomised SVD of Halko, Martinsson and Tropp (2011).
+
+use nalgebra::DMatrix;
+use rand::RngExt;
+
+use super::dense::Dense;
+use super::random;
+use super::vectors::{Projection, Vectors};
+use super::weighting::Weighted;
+
+/// The documents on their first `dimensions` singular vectors, or as many as there are.
+pub fn lsa(documents: &Weighted, dimensions: usize, power_iterations: usize, seed: i64) -> Vectors {
+    let Weighted { by_doc, by_word, weighting } = documents;
+    let dimensions = dimensions.clamp(1, by_doc.height().min(by_doc.width()).max(1));
+    // The spare columns of a padded row cost nothing, and sharpen the last vectors.
+    let mut points = Dense::zeros(by_doc.height(), dimensions.next_multiple_of(super::simd::LANES));
+    let mut generator = random(seed);
+    (0..points.height()).for_each(|row| points.row_mut(row).fill_with(|| generator.random::<f32>() - 0.5));
+
+    let mut basis = by_word.product(&points);
+    for _ in 0..power_iterations {
+        basis = orthonormal(&by_word.product(&by_doc.product(&basis)));
+    }
+    points = by_doc.product(&basis);
+    let rotation = principal_axes(&points, dimensions, |_| 1.0);
+    let projection = Projection { weighting: weighting.clone(), basis: basis.product(&rotation) };
+    Vectors::Dense(points.product(&rotation).with_unit_rows(), Some(projection))
+}
+
+/// The same analysis in fewer dimensions.
+pub fn first_dimensions(points: &Dense, projection: Option<&Projection>, count: usize) -> Vectors {
+    let fewer =
+        |whole: &Projection| Projection { weighting: whole.weighting.clone(), basis: whole.basis.first_columns(count) };
+    Vectors::Dense(points.first_columns(count).with_unit_rows(), projection.map(fewer))
+}
+
+fn orthonormal(matrix: &Dense) -> Dense {
+    matrix.product(&principal_axes(matrix, matrix.width(), |variance| variance.powf(-0.5)))
+}
+
+/// The `count` leading eigenvectors of `matrixᵀ × matrix` as columns, each times `scale(eigenvalue)`.
+/// One whose eigenvalue is lost in rounding is left at zero.
+fn principal_axes(matrix: &Dense, count: usize, scale: impl Fn(f64) -> f64) -> Dense {
+    let (gram, width) = (matrix.gram(), matrix.width());
+    let eigen = DMatrix::from_fn(width, width, |row, column| gram[[row, column]]).symmetric_eigen();
+    let mut order: Vec<_> = (0..width).collect();
+    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    let floor = eigen.eigenvalues[order[0]] * 1e-7;
+    let mut axes = Dense::zeros(width, count);
+    for (column, &axis) in order.iter().take(count).enumerate().filter(|&(_, &axis)| eigen.eigenvalues[axis] > floor) {
+        let factor = scale(eigen.eigenvalues[axis]);
+        (0..width).for_each(|row| axes.row_mut(row)[column] = (eigen.eigenvectors[(row, axis)] * factor) as f32);
+    }
+    axes
+}

@@ -1,0 +1,100 @@
+//! From counts to weights: a function of the count, times a factor for the word, scaled by row.
+
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::documents::Documents;
+use super::sparse::{Sparse, SparseRow};
+
+// Models store these two by position, so add variants at the end.
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Local {
+    /// 1 + ln count.
+    Sublinear,
+    Count,
+    Boolean,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Scale {
+    UnitLength,
+    UnitSum,
+    None,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Weighting {
+    pub local: Local,
+    /// A positive factor for each word.
+    pub global: Vec<f32>,
+    pub scale: Scale,
+}
+
+/// Documents' weights, stored both ways round.
+pub struct Weighted {
+    pub weighting: Weighting,
+    pub by_doc: Sparse,
+    pub by_word: Sparse,
+}
+
+impl Local {
+    #[inline]
+    pub fn of(self, count: f32) -> f32 {
+        static SMALL: LazyLock<[f32; 64]> = LazyLock::new(|| std::array::from_fn(|count| 1.0 + (count as f32).ln()));
+        match self {
+            // Below 1 the logarithm would turn negative.
+            Self::Sublinear if count <= 1.0 => count,
+            Self::Sublinear if count < 64.0 && count == count as usize as f32 => SMALL[count as usize],
+            Self::Sublinear => 1.0 + count.ln(),
+            Self::Count => count,
+            Self::Boolean => 1.0,
+        }
+    }
+}
+
+/// ln((n + 1) / df): the added 1 leaves some weight on a word that every document holds.
+pub fn inverse_document_frequencies(documents: &Documents) -> Vec<f32> {
+    documents.words.iter().map(|word| ((documents.len() + 1) as f64 / f64::from(word.df.max(1))).ln() as f32).collect()
+}
+
+impl Weighting {
+    /// Sublinear TF-IDF at unit length.
+    pub fn tf_idf(documents: &Documents) -> Self {
+        Self { local: Local::Sublinear, global: inverse_document_frequencies(documents), scale: Scale::UnitLength }
+    }
+
+    /// Writes one document's weights.
+    pub fn weigh(&self, counts: SparseRow<'_>, weights: &mut [f32]) {
+        for (weight, (word, count)) in weights.iter_mut().zip(counts.iter()) {
+            *weight = self.local.of(count) * self.global[word];
+        }
+        let wide = weights.iter().map(|&weight| f64::from(weight));
+        let size = match self.scale {
+            Scale::UnitLength => wide.map(|weight| weight * weight).sum::<f64>().sqrt(),
+            Scale::UnitSum => wide.sum(),
+            Scale::None => 1.0,
+        };
+        let factor = if size > 1e-36 { (1.0 / size) as f32 } else { 0.0 };
+        weights.iter_mut().for_each(|weight| *weight *= factor);
+    }
+
+    pub fn apply(self, documents: &Documents) -> Weighted {
+        let (by_doc, counts_by_word) =
+            rayon::join(|| documents.counts.map_rows(|_, counts, out| self.weigh(counts, out)), || documents.by_word());
+        // A row's factor is any of its weights over that weight unscaled.
+        let factors: Vec<f32> = (documents.counts.rows().zip(by_doc.rows()))
+            .map(|(counts, weights)| {
+                weights.values[0] / (self.local.of(counts.values[0]) * self.global[counts.indices[0] as usize])
+            })
+            .collect();
+        let by_word = counts_by_word.map_rows(|word, counts, out| {
+            for (weight, (doc, count)) in out.iter_mut().zip(counts.iter()) {
+                *weight = self.local.of(count) * self.global[word] * factors[doc];
+            }
+        });
+        Weighted { weighting: self, by_doc, by_word }
+    }
+}

@@ -1,0 +1,181 @@
+//! Table-valued functions: one virtual table module that serves them all.
+
+use std::borrow::Cow;
+use std::ffi::{CStr, CString, c_int};
+use std::sync::Arc;
+
+use anyhow::Result;
+use rusqlite::types::ValueRef;
+use rusqlite::vtab::{Context, Filters, IndexConstraintOp, IndexInfo, Module, VTab, VTabConnection, VTabCursor};
+use rusqlite::{Connection, ffi};
+
+use super::args::{Args, Origin};
+use super::value::{Object, POINTER_TAG};
+use super::{Value, called_by_sqlite};
+
+/// A row function's result. A cell is computed only when the query reads it.
+pub struct Rows {
+    len: usize,
+    cell: Box<dyn Fn(usize, usize) -> Value>,
+}
+
+impl Rows {
+    /// `cell` takes a row and a column.
+    pub fn new(len: usize, cell: impl Fn(usize, usize) -> Value + 'static) -> Self {
+        Self { len, cell: Box::new(cell) }
+    }
+}
+
+impl Default for Rows {
+    fn default() -> Self {
+        Self::new(0, |_, _| Value::Null)
+    }
+}
+
+impl<const COLUMNS: usize> FromIterator<[Value; COLUMNS]> for Rows {
+    fn from_iter<I: IntoIterator<Item = [Value; COLUMNS]>>(rows: I) -> Self {
+        let rows: Vec<_> = rows.into_iter().collect();
+        Self::new(rows.len(), move |row, column| rows[row][column].clone())
+    }
+}
+
+type Call = dyn Fn(Args<'_>) -> Result<Rows> + Send + Sync;
+
+pub(super) struct RowFunction {
+    pub parameters: &'static str,
+    pub columns: &'static str,
+    pub call: Box<Call>,
+}
+
+fn names(list: &str) -> impl Iterator<Item = &str> {
+    list.split(',').map(str::trim).filter(|name| !name.is_empty())
+}
+
+impl RowFunction {
+    pub fn register(self, connection: &Connection, name: &str) -> Result<()> {
+        const MODULE: Module<Table> = Module::eponymous_only_module();
+        Ok(connection.create_module(name, &MODULE, Some(Arc::new(self)))?)
+    }
+}
+
+#[repr(C)]
+struct Table {
+    base: ffi::sqlite3_vtab,
+    function: Arc<RowFunction>,
+    column_count: usize,
+    handle: *mut ffi::sqlite3,
+}
+
+// SAFETY: the struct is `repr(C)` and starts with `sqlite3_vtab`.
+unsafe impl<'vtab> VTab<'vtab> for Table {
+    type Aux = Arc<RowFunction>;
+    type Cursor = Cursor<'vtab>;
+
+    fn connect(
+        connection: &mut VTabConnection,
+        function: Option<&Self::Aux>,
+        _: &[u8],
+        _: &[u8],
+        _: &[u8],
+        _: &[&[u8]],
+    ) -> rusqlite::Result<(Cow<'static, CStr>, Self)> {
+        let function = function.ok_or(rusqlite::Error::InvalidQuery)?.clone();
+        let columns = names(function.columns).map(|name| format!("\"{name}\""));
+        // The prefix keeps a parameter from shadowing a column of the user's own table.
+        let parameters = names(function.parameters).map(|name| format!("\"arg_{name}\" HIDDEN"));
+        let declared: Vec<_> = columns.chain(parameters).collect();
+        let schema = CString::new(format!("CREATE TABLE x({})", declared.join(", ")))?;
+        let table = Self {
+            base: ffi::sqlite3_vtab::default(),
+            column_count: names(function.columns).count(),
+            function,
+            // SAFETY: the handle is used only while SQLite runs a query on this table.
+            handle: unsafe { connection.handle() },
+        };
+        Ok((Cow::Owned(schema), table))
+    }
+
+    /// The plan's number has a bit set for each parameter that the query gives.
+    fn best_index(&self, plan: &mut IndexInfo) -> rusqlite::Result<bool> {
+        let mut given = vec![None; names(self.function.parameters).count()];
+        let mut wanted = 0;
+        for (position, constraint) in plan.constraints().enumerate() {
+            let parameter = usize::try_from(constraint.column() - self.column_count as c_int);
+            if let (Ok(parameter), IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_EQ) = (parameter, constraint.operator()) {
+                wanted |= 1 << parameter;
+                if constraint.is_usable() {
+                    given[parameter] = Some(position);
+                }
+            }
+        }
+        if given.iter().flatten().count() < c_int::count_ones(wanted) as usize {
+            return Ok(false);
+        }
+        for (argument, position) in (1..).zip(given.into_iter().flatten()) {
+            let mut usage = plan.constraint_usage(position);
+            usage.set_argv_index(argument);
+            usage.set_omit(true);
+        }
+        plan.set_idx_num(wanted);
+        // Dear enough that the planner calls the function once, in the outer loop, where it can.
+        plan.set_estimated_cost(1e9);
+        plan.set_estimated_rows(100);
+        Ok(true)
+    }
+
+    fn open(&'vtab mut self) -> rusqlite::Result<Cursor<'vtab>> {
+        let base = ffi::sqlite3_vtab_cursor::default();
+        Ok(Cursor { base, table: self, arguments: Vec::new(), rows: Rows::default(), row: 0 })
+    }
+}
+
+#[repr(C)]
+struct Cursor<'vtab> {
+    base: ffi::sqlite3_vtab_cursor,
+    table: &'vtab Table,
+    arguments: Vec<Value>,
+    rows: Rows,
+    row: usize,
+}
+
+// SAFETY: the struct is `repr(C)` and starts with `sqlite3_vtab_cursor`.
+unsafe impl VTabCursor for Cursor<'_> {
+    fn filter(&mut self, given: c_int, _: Option<&str>, values: &Filters<'_>) -> rusqlite::Result<()> {
+        self.arguments.clear();
+        let parameters = (0..c_int::BITS as usize).filter(|bit| given >> bit & 1 == 1);
+        for ((position, value), parameter) in values.iter().enumerate().zip(parameters) {
+            self.arguments.resize(parameter, Value::Null);
+            self.arguments.push(match value {
+                // SAFETY: only `Value::to_sql` makes pointers with this tag.
+                ValueRef::Null => unsafe { values.get_pointer::<Object>(position, POINTER_TAG) }
+                    .map_or(Value::Null, |object| Value::Object(object.clone())),
+                plain => plain.into(),
+            });
+        }
+        let args = Args(Origin::Table(&self.arguments, self.table.handle));
+        self.rows = called_by_sqlite(|| (self.table.function.call)(args))?;
+        self.row = 0;
+        Ok(())
+    }
+
+    fn next(&mut self) -> rusqlite::Result<()> {
+        self.row += 1;
+        Ok(())
+    }
+
+    fn eof(&self) -> bool {
+        self.row >= self.rows.len
+    }
+
+    fn column(&self, context: &mut Context, column: c_int) -> rusqlite::Result<()> {
+        let column = column as usize;
+        context.set_result(&match column.checked_sub(self.table.column_count) {
+            None => called_by_sqlite(|| Ok((self.rows.cell)(self.row, column)))?,
+            Some(parameter) => self.arguments.get(parameter).cloned().unwrap_or_default(),
+        })
+    }
+
+    fn rowid(&self) -> rusqlite::Result<i64> {
+        Ok(self.row as i64 + 1)
+    }
+}
