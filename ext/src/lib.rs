@@ -1,4 +1,6 @@
-//! The loadable extension: an entry point, and nothing else.
+//! The loadable extension: an entry point, and its checks of the host.
+
+mod fork;
 
 use std::ffi::{CStr, c_char, c_int};
 
@@ -46,6 +48,9 @@ pub unsafe extern "C" fn sqlite3_docword_init(
 }
 
 fn register(connection: Connection) -> rusqlite::Result<bool> {
+    if !fork::has_threads() {
+        return Err(rusqlite::Error::ModuleError(fork::LOST_THREADS.into()));
+    }
     engine::register(&connection).map_err(|error| rusqlite::Error::ModuleError(engine::describe(&error)))?;
     // Stay loaded after the connection closes: the worker threads are still in our code.
     Ok(true)

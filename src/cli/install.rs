@@ -1,11 +1,31 @@
+//! `docword completions`.
+
+use std::io::Write;
+
 use anyhow::Result;
-use clap::Subcommand;
+use clap::{CommandFactory, Subcommand};
+use clap_complete::Shell;
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Print the script that completes docword's commands and options in a shell
+    #[command(after_help = "\
+Examples:
+  docword completions bash > ~/.local/share/bash-completion/completions/docword
+  docword completions zsh > ~/.zfunc/_docword
+  docword completions fish > ~/.config/fish/completions/docword.fish")]
+    Completions {
+        /// The shell to write it for
+        shell: Shell,
+    },
+}
 
 impl Command {
     pub fn run(self) -> Result<()> {
-        match self {}
+        let Self::Completions { shell } = self;
+        // `generate` panics if it cannot write, as on a closed pipe.
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut super::Cli::command(), "docword", &mut script);
+        Ok(std::io::stdout().write_all(&script)?)
     }
 }
