@@ -1,4 +1,4 @@
--- Sets a corpus's tokeniser options, and rebuilds its vectors if they or its stop words have changed.
+-- Sets a corpus's tokeniser options, and rebuilds its vectors if they or its tables have changed.
 CREATE PROCEDURE Vectorize
     @corpus text = NULL,
     LIKE Vectorize_Settings
@@ -14,34 +14,46 @@ BEGIN
     EXEC Corpus_Refresh;
 END
 
--- Stores the options that are given, and keeps the others.
+-- Stores the options that are given, and keeps the others. docs/words.md explains each.
 CREATE PROCEDURE Vectorize_Settings
     @corpus     text,
-    @language   text = NULL,
-    @stemming   text = NULL,  -- 'root' or 'none'
-    @stop_words bit = NULL
+    @language   text = NULL,  -- 'auto', or names or codes such as 'english, es'
+    @stemming   text = NULL,  -- 'root', 'inflectional' or 'none'
+    @stop_words bit = NULL,
+    @numbers    bit = NULL,
+    @pairs      bit = NULL,
+    @characters bit = NULL,
+    @ignore     text = NULL,  -- these four add rows to the corpus's tables: one entry, or a JSON array
+    @phrase     text = NULL,
+    @synonym    text = NULL,  -- an entry is 'text=meaning'
+    @term       text = NULL
 AS
 BEGIN
-    IF (@stemming NOT IN ('root', 'none'))
-        THROW '@stemming must be root or none, not ' || @stemming;
-
-    DECLARE @old_language text = (SELECT json_extract(Settings, '$.language') FROM docword_corpus WHERE Corpus = @corpus);
-    SET @language = language_name(coalesce(@language, @old_language, 'english'));
-
-    -- A new language brings its stop words. The user's own additions stay.
-    IF (@language IS NOT @old_language)
-    BEGIN
-        DELETE FROM StopWord
-        WHERE Corpus = @corpus AND Text IN (SELECT Text FROM language_stop_words(coalesce(@old_language, @language)));
-        INSERT INTO StopWord (Corpus, Text) SELECT @corpus, Text FROM language_stop_words(@language);
-    END
+    IF (@stemming NOT IN ('root', 'inflectional', 'none'))
+        THROW '@stemming must be root, inflectional or none, not ' || @stemming;
+    IF (EXISTS (SELECT 1 FROM list_entries(@synonym) WHERE Text NOT LIKE '_%=%_'))
+        THROW 'a synonym is written text=meaning, such as parcel=package';
 
     UPDATE docword_corpus
-    SET Settings = json_set(Settings,
-        '$.language', @language,
-        '$.stemming', coalesce(@stemming, json_extract(Settings, '$.stemming'), 'root'),
-        '$.stop_words', json(iif(coalesce(@stop_words, json_extract(Settings, '$.stop_words'), 1), 'true', 'false')))
+    SET Settings = json_patch(Settings, (
+        WITH Given (Name, Json) AS (
+            VALUES ('language', CASE lower(@language) WHEN 'auto' THEN 'null'
+                                ELSE '"' || language_names(@language) || '"' END),
+                   ('stemming', '"' || @stemming || '"'),
+                   ('stop_words', CASE @stop_words WHEN 1 THEN 'true' WHEN 0 THEN 'false' END),
+                   ('numbers', CASE @numbers WHEN 1 THEN 'true' WHEN 0 THEN 'false' END),
+                   ('pairs', CASE @pairs WHEN 1 THEN 'true' WHEN 0 THEN 'false' END),
+                   ('characters', CASE @characters WHEN 1 THEN 'true' WHEN 0 THEN 'false' END)
+        )
+        SELECT json_group_object(Name, json(Json)) FROM Given WHERE Json IS NOT NULL))
     WHERE Corpus = @corpus;
+
+    INSERT INTO StopWord (Corpus, Text) SELECT @corpus, Text FROM list_entries(@ignore);
+    INSERT INTO docword_phrase (Corpus, Text) SELECT @corpus, Text FROM list_entries(@phrase);
+    INSERT INTO docword_term (Corpus, Text) SELECT @corpus, Text FROM list_entries(@term);
+    INSERT INTO docword_synonym (Corpus, Text, Means)
+    SELECT @corpus, trim(substr(Text, 1, instr(Text, '=') - 1)), trim(substr(Text, instr(Text, '=') + 1))
+    FROM list_entries(@synonym);
 END
 
 -- Counts the words of a corpus's new and edited documents; of all of them, if its tokeniser has changed.
@@ -49,30 +61,23 @@ CREATE PROCEDURE Vectorize_Corpus
     @corpus text
 AS
 BEGIN
-    IF ((SELECT Settings FROM docword_corpus WHERE Corpus = @corpus) = '{}')
-        EXEC Vectorize_Settings @corpus;
-
-    DECLARE @tokenizer text, @previous text;
-    SET @tokenizer, @previous =
-        SELECT json_set(Settings, '$.stop_list', (
-                   SELECT json_group_array(Text)
-                   FROM (SELECT DISTINCT Text FROM StopWord WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Text))),
-               Tokenizer
-        FROM docword_corpus WHERE Corpus = @corpus;
-
     CREATE TEMP TABLE IF NOT EXISTS docword_uncounted (Doc INTEGER PRIMARY KEY);
     DELETE FROM docword_uncounted;
+    INSERT OR IGNORE INTO docword_uncounted
+    SELECT d.Doc FROM docword_change c CROSS JOIN DocText d ON d.Doc = c.Doc
+    WHERE c.Kind <> 2 AND d.Corpus = @corpus;
+
+    DECLARE @language text, @tokenizer text;
+    DECLARE @previous text = (SELECT Tokenizer FROM docword_corpus WHERE Corpus = @corpus);
+    EXEC Vectorize_Language @corpus, @language OUTPUT;
+    EXEC Vectorize_Tokenizer @corpus, @language, @tokenizer OUTPUT;
 
     IF (@tokenizer <> @previous)
     BEGIN
-        INSERT INTO docword_uncounted SELECT Doc FROM DocText WHERE Corpus = @corpus AND Text IS NOT NULL;
-        DELETE FROM DocWord WHERE Doc IN docword_uncounted;
+        INSERT OR IGNORE INTO docword_uncounted SELECT Doc FROM DocText WHERE Corpus = @corpus AND Text IS NOT NULL;
+        DELETE FROM DocWord WHERE Doc IN (SELECT Doc FROM DocText WHERE Corpus = @corpus AND Text IS NOT NULL);
         UPDATE WordText SET Spellings = NULL WHERE Corpus = @corpus;
     END
-    ELSE
-        INSERT OR IGNORE INTO docword_uncounted
-        SELECT d.Doc FROM docword_change c CROSS JOIN DocText d ON d.Doc = c.Doc
-        WHERE c.Kind <> 2 AND d.Corpus = @corpus;
 
     IF (EXISTS (SELECT 1 FROM docword_uncounted))
         EXEC Vectorize_Count @corpus, @tokenizer;
@@ -85,8 +90,72 @@ BEGIN
     END
 END
 
+-- Gives the language that the user chose, or else detects it, and keeps StopWord in step with it.
+CREATE PROCEDURE Vectorize_Language
+    @corpus   text,
+    @language text OUTPUT
+AS
+BEGIN
+    DECLARE @old text, @stored_countdown int, @countdown int;
+    SET @old, @stored_countdown = SELECT max(Language), max(Countdown) FROM docword_language WHERE Corpus = @corpus;
+    SET @language = (SELECT json_extract(Settings, '$.language') FROM docword_corpus WHERE Corpus = @corpus);
+
+    IF (@language IS NULL)
+    BEGIN
+        -- Detection reads every text, so a large corpus waits until a tenth of it has changed.
+        DECLARE @changed int = (SELECT count(*) FROM docword_uncounted)
+            + (SELECT count(*) FROM docword_change WHERE Kind = 1 AND Doc NOT IN docword_uncounted);
+        SET @language, @countdown = @old, coalesce(@stored_countdown, 0) - @changed;
+        IF (@countdown <= 0)
+        BEGIN
+            SET @language, @countdown =
+                SELECT detect_language(Text), iif(count(*) < 5000, 1, count(*) / 10) FROM DocText WHERE +Corpus = @corpus;
+            IF (@language IS NOT @old)
+                PRINT 'Language: ' || @language || iif(@old IS NULL, '.', ', no longer ' || @old || '.');
+        END
+    END
+
+    -- The user's own additions and deletions stay, as far as the two languages allow.
+    IF (@language IS NOT @old)
+    BEGIN
+        DELETE FROM StopWord
+        WHERE Corpus = @corpus
+          AND Text IN (SELECT Text FROM language_stop_words(@old) EXCEPT SELECT Text FROM language_stop_words(@language));
+        INSERT INTO StopWord (Corpus, Text)
+        SELECT @corpus, Text FROM language_stop_words(@language) EXCEPT SELECT @corpus, Text FROM language_stop_words(@old);
+    END
+
+    IF (@language IS NOT @old OR @countdown IS NOT @stored_countdown)
+        REPLACE INTO docword_language (Corpus, Language, Countdown) VALUES (@corpus, @language, @countdown);
+END
+
+-- Gathers a corpus's options and tables into JSON that stands alone, so that a model can keep it.
+CREATE PROCEDURE Vectorize_Tokenizer
+    @corpus    text,
+    @language  text,
+    @tokenizer text OUTPUT
+READ ONLY
+AS
+BEGIN
+    SET @tokenizer =
+        WITH Stop AS (SELECT DISTINCT Text FROM StopWord WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Text),
+             Phrase AS (SELECT DISTINCT Text FROM docword_phrase WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Text),
+             Term AS (SELECT DISTINCT Text FROM docword_term WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Text),
+             -- Of two rows for one text, the later counts: the corpus's own.
+             Synonym AS (SELECT DISTINCT Corpus, Text, Means FROM docword_synonym
+                         WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Corpus, Text, Means)
+        SELECT json_set(
+            json_patch('{"stemming":"root","stop_words":true,"numbers":true,"pairs":false,"characters":true}', Settings),
+            '$.language', @language,
+            '$.stop_list', json((SELECT json_group_array(Text) FROM Stop)),
+            '$.phrases', json((SELECT json_group_array(Text) FROM Phrase)),
+            '$.synonyms', json((SELECT json_group_array(json_array(Text, Means)) FROM Synonym)),
+            '$.terms', json((SELECT json_group_array(Text) FROM Term)))
+        FROM docword_corpus WHERE Corpus = @corpus;
+END
+
 -- Fills DocWord and WordText for the documents in docword_uncounted (thesis 5.2.1).
--- Other threads count one batch while SQLite stores the batch before it.
+-- Another thread counts one batch while SQLite stores the batch before it.
 CREATE PROCEDURE Vectorize_Count
     @corpus    text,
     @tokenizer text
@@ -119,8 +188,11 @@ BEGIN
     END
 
     INSERT INTO WordText (Word, Corpus, Stem, Text, Spellings)
-    SELECT Word, @corpus, Stem, Text, Spellings FROM met_words(@counter) WHERE true
-    ON CONFLICT (Word) DO UPDATE
-    SET Text = commonest_spelling(Spellings, excluded.Spellings),
-        Spellings = joined_spellings(Spellings, excluded.Spellings);
+    SELECT Word, @corpus, Stem, Text, Spellings FROM new_words(@counter);
+
+    UPDATE WordText
+    SET Text = commonest_spelling(WordText.Text, WordText.Spellings, met.Text, met.Spellings),
+        Spellings = joined_spellings(WordText.Text, WordText.Spellings, met.Text, met.Spellings)
+    FROM old_words(@counter) met
+    WHERE WordText.Word = met.Word;
 END

@@ -3,12 +3,13 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
+use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::background::Background;
 use crate::kernels::counts::WordList;
 use crate::sqlite::{Aggregate, Args, Registry, Rows, Value, has_table};
-use crate::text::{Settings, Spellings, Texts, Tokenizer, WordCounter, WordCounts, language_named};
+use crate::text::{Sample, Settings, Spellings, Texts, Tokenizer, WordCounter, WordCounts, languages_named, names_of};
 
 /// A counter, with the batch that it is working on. Batches take turns, so words get the same
 /// numbers every time.
@@ -39,15 +40,25 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
             .map(|((spelling, stem), position): (_, i64)| [spelling.into(), stem.into(), position.into()])
             .collect())
     })?;
-    registry.rows("language_stop_words", "language", "Text", |args| {
-        Ok(language_named(&args.get::<String>(0)?)?.stop_words().iter().map(|&word| [word.into()]).collect())
-    })?;
-    registry.plain_scalar(
-        "language_name",
-        1,
-        Box::new(|args| Ok(language_named(&args.get::<String>(0)?)?.name.into())),
-    )?;
+    register_settings(registry)?;
+    register_counting(registry)
+}
 
+fn register_settings(registry: Registry<'_>) -> Result<()> {
+    registry.aggregate::<Sample>("detect_language", 1)?;
+    let names = |args: Args<'_>| Ok(args.text(0).map(|list| languages_named(&list).map(names_of)).transpose()?.into());
+    registry.plain_scalar("language_names", 1, Box::new(names))?;
+    registry.rows("language_stop_words", "language", "Text", |args| {
+        let languages = args.text(0).map(|list| languages_named(&list)).transpose()?.unwrap_or_default();
+        Ok(languages.iter().flat_map(|language| language.stop_words()).map(|word| [word.into()]).collect())
+    })?;
+    registry.rows("list_entries", "list", "Text", |args| {
+        let entries = args.text(0).map(|list| serde_json::from_str(&list).unwrap_or_else(|_| vec![list.to_string()]));
+        Ok(entries.unwrap_or_default().iter().map(|entry| [entry.trim().into()]).collect())
+    })
+}
+
+fn register_counting(registry: Registry<'_>) -> Result<()> {
     registry.aggregate::<Texts>("text_batch", 2)?;
     registry.scalar("text_bytes", 1, |args| Ok(args.object::<Texts>(0)?.bytes()))?;
     registry.kernel("word_counter", 3, |args| {
@@ -61,30 +72,32 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
         let counts = counts.wait()?;
         Ok(Rows::new(counts.0.len(), move |row, column| counts.0[row][column].into()))
     })?;
-    registry.rows("met_words", "counter", "Word, Stem, Text, Spellings", |args| {
-        let words = args.object::<Counting>(0)?.counter.lock().unwrap_or_else(PoisonError::into_inner).met_words();
-        Ok(Rows::new(words.len(), move |row, column| match (&words[row], column) {
-            (met, 0) => met.word.into(),
-            (met, 1) => met.stem.as_str().into(),
-            (met, 2) => met.text.as_str().into(),
-            (met, _) => met.spellings.as_str().into(),
-        }))
-    })?;
-    registry.scalar("joined_spellings", 2, |args| Ok(serde_json::to_string(&joined_spellings(args)?)?))?;
-    registry.scalar("commonest_spelling", 2, |args| Ok(joined_spellings(args)?.commonest().map(String::from)))
+    for (name, new) in [("new_words", true), ("old_words", false)] {
+        registry.rows(name, "counter", "Word, Stem, Text, Spellings", move |args| {
+            let met = args.object::<Counting>(0)?.counter.lock().unwrap_or_else(PoisonError::into_inner).met_words(new);
+            Ok(Rows::new(met.words.len(), move |row, column| match column {
+                0 => met.words[row].into(),
+                _ => met.text(row, column).into(),
+            }))
+        })?;
+    }
+    registry.scalar("joined_spellings", 4, |args| Ok(joined_spellings(args).encode()))?;
+    registry.scalar("commonest_spelling", 4, |args| Ok(joined_spellings(args).commonest().to_string()))
 }
 
-fn joined_spellings(args: Args<'_>) -> Result<Spellings> {
+/// The arguments are two rows' `Text` and `Spellings`.
+fn joined_spellings(args: Args<'_>) -> Spellings<'_> {
     let mut joined = Spellings::default();
-    for json in (0..2).filter_map(|index| args.text(index)) {
-        joined.merge(&serde_json::from_str(&json)?);
+    for (text, stored) in [0, 2].into_iter().filter_map(|first| args.text(first).zip(args.text(first + 1))) {
+        joined.add_stored(text, &stored);
     }
-    Ok(joined)
+    joined
 }
 
 /// The tokeniser of the named corpus, or of the only one, or else the default.
 pub fn corpus_tokenizer(connection: &Connection, corpus: Option<&str>) -> Result<Tokenizer> {
-    let sql = "SELECT max(Tokenizer) FROM docword_corpus WHERE HasText AND Corpus = coalesce(?1, Corpus) GROUP BY HasText HAVING count(*) = 1";
+    let sql = "SELECT max(Tokenizer) FROM docword_corpus WHERE HasText AND Corpus = coalesce(?1, Corpus)
+               GROUP BY HasText HAVING count(*) = 1";
     let stored: Option<Option<String>> = match has_table(connection, "docword_corpus")? {
         true => connection.query_one(sql, [corpus], |row| row.get(0)).optional()?,
         false => None,
@@ -94,12 +107,20 @@ pub fn corpus_tokenizer(connection: &Connection, corpus: Option<&str>) -> Result
     }
     match stored.flatten() {
         Some(settings) => Tokenizer::from_json(&settings),
-        None => {
-            let mut settings = Settings::default();
-            settings.stop_list =
-                language_named(&settings.language)?.stop_words().iter().map(|&word| word.into()).collect();
-            Tokenizer::new(&settings)
+        None => Tokenizer::new(Settings::english()),
+    }
+}
+
+impl Aggregate for Sample {
+    fn step(&mut self, args: Args<'_>) -> Result<()> {
+        if let ValueRef::Text(bytes) | ValueRef::Blob(bytes) = args.raw(0) {
+            self.offer(bytes);
         }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Value> {
+        Ok(names_of(self.languages()).into())
     }
 }
 

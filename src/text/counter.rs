@@ -1,184 +1,113 @@
-//! Counts the words of many documents in parallel, and numbers the words that are new.
+//! Counts the words of many documents, and numbers the words that are new.
 //!
-//! A *form* is a token exactly as it was typed. Each form is normalised and stemmed once, so the
-//! cost of a token is one lookup.
+//! One thread is enough: it keeps ahead of SQLite, which stores the counts meanwhile.
 
-use rayon::prelude::*;
-
-use super::interner::Interner;
-use super::scan::scan;
+use super::interner::Strings;
+use super::lexicon::Lexicon;
 use super::spellings::Spellings;
 use super::tokenizer::Tokenizer;
 
 /// A batch of documents' texts.
 #[derive(Default)]
 pub struct Texts {
-    pub docs: Vec<i64>,
-    ends: Vec<usize>,
-    joined: String,
+    docs: Vec<i64>,
+    texts: Strings,
 }
 
 impl Texts {
     pub fn push(&mut self, doc: i64, text: &str) {
         self.docs.push(doc);
-        self.joined.push_str(text);
-        self.ends.push(self.joined.len());
+        self.texts.push(text);
     }
 
     pub fn bytes(&self) -> usize {
-        self.joined.len()
-    }
-
-    pub fn text(&self, position: usize) -> &str {
-        &self.joined[position.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[position]]
+        self.texts.bytes()
     }
 }
 
 /// `Doc, Word, Weight` rows, in the order of `DocWord`'s key.
 pub struct WordCounts(pub Vec<[i64; 3]>);
 
-/// A word that the counter met, for `WordText`.
-pub struct MetWord {
-    pub word: i64,
-    pub stem: String,
-    pub text: String,
-    pub spellings: String,
-}
-
-struct Form {
-    spelling: String,
-    /// The stem's place in `WordCounter::words`; `None` for a stop word.
-    stem: Option<u32>,
-}
-
 pub struct WordCounter {
     tokenizer: Tokenizer,
-    form_numbers: Interner,
-    forms: Vec<Form>,
-    /// For each form, its word's number (0 for a stop word) and its uses.
-    form_words: Vec<i64>,
-    form_uses: Vec<u64>,
-    stem_numbers: Interner,
-    words: Vec<(i64, String)>,
+    lexicon: Lexicon,
+    /// The `Word` of each stem that the corpus had before. Later stems follow on from `next_word`.
+    known: Vec<i64>,
     next_word: i64,
-}
-
-/// The tokens of some consecutive documents, as numbers of forms. Numbers past the known forms
-/// count into `unseen`.
-struct Scanned<'a> {
-    docs: &'a [i64],
-    tokens: Vec<u32>,
-    ends: Vec<usize>,
-    unseen: Vec<&'a str>,
+    /// How often each form has been met.
+    uses: Vec<u32>,
 }
 
 impl WordCounter {
-    /// `known` is the corpus's present words; new ones are numbered from `next_word`.
+    /// `known` is the corpus's present words; new ones are numbered from `next_word`, as they appear.
     pub fn new<'a>(tokenizer: Tokenizer, known: impl Iterator<Item = (i64, &'a str)>, next_word: i64) -> Self {
-        let mut stem_numbers = Interner::default();
-        let words =
-            known.filter(|(_, stem)| stem_numbers.intern(stem).1).map(|(word, stem)| (word, stem.into())).collect();
-        Self {
-            tokenizer,
-            form_numbers: Interner::default(),
-            forms: Vec::new(),
-            form_words: Vec::new(),
-            form_uses: Vec::new(),
-            stem_numbers,
-            words,
-            next_word,
-        }
+        let mut lexicon = Lexicon::with_room_for(known.size_hint().0);
+        let known = known.filter(|(_, stem)| lexicon.stem_count() == lexicon.stem_number(stem));
+        Self { known: known.map(|(word, _)| word).collect(), tokenizer, lexicon, next_word, uses: Vec::new() }
     }
 
-    /// New words are numbered in the order that they appear, whatever the number of threads.
     pub fn count(&mut self, texts: &Texts) -> WordCounts {
-        let share = texts.docs.len().div_ceil(2 * rayon::current_num_threads()).max(1);
-        let pieces = texts.docs.par_chunks(share).enumerate();
-        let mut pieces: Vec<_> = pieces.map(|(piece, docs)| self.scan(texts, piece * share, docs)).collect();
-        self.learn_forms(&mut pieces);
-        let rows: Vec<_> = pieces.par_iter().map(|piece| self.rows(piece)).collect();
-        WordCounts(rows.concat())
-    }
-
-    fn scan<'a>(&self, texts: &'a Texts, first: usize, docs: &'a [i64]) -> Scanned<'a> {
-        let mut piece = Scanned { docs, tokens: Vec::new(), ends: Vec::new(), unseen: Vec::new() };
-        let mut unseen_numbers = Interner::default();
-        for text in (first..first + docs.len()).map(|position| texts.text(position)) {
-            scan(text, |bytes| {
-                let token = &text[bytes];
-                piece.tokens.push(self.form_numbers.get(token).unwrap_or_else(|| {
-                    let (number, is_new) = unseen_numbers.intern(token);
-                    piece.unseen.extend(is_new.then_some(token));
-                    self.forms.len() as u32 + number
-                }));
-            });
-            piece.ends.push(piece.tokens.len());
-        }
-        piece
-    }
-
-    /// Gives the unseen forms their lasting numbers, and their words.
-    fn learn_forms(&mut self, pieces: &mut [Scanned<'_>]) {
-        let known = self.forms.len();
-        let mut new_forms = Vec::new();
-        for piece in pieces {
-            let lasting = piece.unseen.iter().map(|&token| {
-                let (number, is_new) = self.form_numbers.intern(token);
-                new_forms.extend(is_new.then_some(token));
-                number
-            });
-            let lasting: Vec<_> = lasting.collect();
-            self.form_uses.resize(self.form_numbers.len(), 0);
-            for token in &mut piece.tokens {
-                if let Some(unseen) = (*token as usize).checked_sub(known) {
-                    *token = lasting[unseen];
-                }
-                self.form_uses[*token as usize] += 1;
+        let mut rows = Vec::with_capacity(texts.bytes() / 10);
+        let (mut forms, mut stems, mut tallies) = (Vec::new(), Vec::new(), Vec::new());
+        for (position, &doc) in texts.docs.iter().enumerate() {
+            self.tokenizer.forms(&texts.texts[position], &mut self.lexicon, &mut forms);
+            self.uses.resize(self.lexicon.form_count(), 0);
+            // Stems stand one place up, and dropped forms are tallied at 0. That spares the loop
+            // a branch that it could not predict.
+            tallies.resize(self.lexicon.stem_count() + 1, 0_u32);
+            tallies[0] = 1;
+            stems.resize(forms.len(), 0_u32);
+            let mut distinct = 0;
+            for &form in &forms {
+                self.uses[form as usize] = self.uses[form as usize].saturating_add(1);
+                let place = self.lexicon.stem_of(form as usize).map_or(0, |stem| stem + 1);
+                stems[distinct] = place as u32;
+                distinct += usize::from(tallies[place] == 0);
+                tallies[place] += 1;
+            }
+            stems[..distinct].sort_unstable();
+            for &place in &stems[..distinct] {
+                rows.push([doc, self.word(place as usize - 1), std::mem::take(&mut tallies[place as usize]).into()]);
             }
         }
-        let spellings = new_forms.par_iter().map(|token| Tokenizer::spelling(token));
-        let stemmed: Vec<_> = spellings.map(|spelling| (self.tokenizer.stem(&spelling), spelling)).collect();
-        for (stem, spelling) in stemmed {
-            let stem = stem.map(|stem| self.stem_number(stem));
-            self.form_words.push(stem.map_or(0, |stem| self.words[stem as usize].0));
-            self.forms.push(Form { spelling, stem });
-        }
+        WordCounts(rows)
     }
 
-    fn stem_number(&mut self, stem: String) -> u32 {
-        let (number, is_new) = self.stem_numbers.intern(&stem);
-        if is_new {
-            self.words.push((self.next_word, stem));
-            self.next_word += 1;
-        }
-        number
+    #[inline]
+    fn word(&self, stem: usize) -> i64 {
+        self.known.get(stem).copied().unwrap_or_else(|| self.next_word + (stem - self.known.len()) as i64)
     }
 
-    fn rows(&self, piece: &Scanned<'_>) -> Vec<[i64; 3]> {
-        let (mut rows, mut words, mut start) = (Vec::with_capacity(piece.tokens.len() / 2), Vec::new(), 0);
-        for (&doc, &end) in piece.docs.iter().zip(&piece.ends) {
-            words.clear();
-            words.extend(piece.tokens[start..end].iter().map(|&form| self.form_words[form as usize]));
-            words.retain(|&word| word != 0);
-            words.sort_unstable();
-            rows.extend(words.chunk_by(|a, b| a == b).map(|run| [doc, run[0], run.len() as i64]));
-            start = end;
+    /// The words met so far, for `WordText`: either the new ones, or those that the corpus had.
+    pub fn met_words(&self, new: bool) -> MetWords {
+        let forms = (0..self.lexicon.form_count()).filter_map(|form| Some((self.lexicon.stem_of(form)?, form)));
+        let mut forms: Vec<_> = forms.filter(|&(stem, _)| (stem >= self.known.len()) == new).collect();
+        // A stable sort, since it is quick on what is nearly in order.
+        forms.sort_by_key(|&(stem, _)| stem);
+        let (mut met, mut spellings) = (MetWords::default(), Spellings::default());
+        for same_stem in forms.chunk_by(|a, b| a.0 == b.0) {
+            spellings.clear();
+            same_stem.iter().for_each(|&(_, form)| spellings.add(self.lexicon.spelling(form), self.uses[form].into()));
+            met.words.push(self.word(same_stem[0].0));
+            met.cells.push(self.lexicon.stem(same_stem[0].0));
+            met.cells.push(spellings.commonest());
+            met.cells.push(&spellings.encode());
         }
-        rows
+        met
     }
+}
 
-    /// Every word met so far, with the spellings that it was met in.
-    pub fn met_words(&self) -> Vec<MetWord> {
-        let forms = self.forms.iter().enumerate();
-        let mut forms: Vec<_> = forms.filter_map(|(number, form)| Some((form.stem? as usize, number))).collect();
-        forms.par_sort_unstable();
-        let words = forms.par_chunk_by(|a, b| a.0 == b.0).map(|same_stem| {
-            let mut spellings = Spellings::default();
-            same_stem.iter().for_each(|&(_, form)| spellings.add(&self.forms[form].spelling, self.form_uses[form]));
-            let (word, stem) = self.words[same_stem[0].0].clone();
-            let text = spellings.commonest().unwrap_or_default().into();
-            MetWord { word, stem, text, spellings: serde_json::to_string(&spellings).unwrap_or_default() }
-        });
-        words.collect()
+/// `Word, Stem, Text, Spellings` rows.
+#[derive(Default)]
+pub struct MetWords {
+    pub words: Vec<i64>,
+    cells: Strings,
+}
+
+impl MetWords {
+    /// A row's cell in one of the columns 1 to 3.
+    #[inline]
+    pub fn text(&self, row: usize, column: usize) -> &str {
+        &self.cells[3 * row + column - 1]
     }
 }

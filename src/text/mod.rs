@@ -1,13 +1,28 @@
-//! From text to counts of words. Nothing here knows of SQLite.
+//! From text to counts of words (thesis 3.3 and 3.4). Nothing here knows of SQLite.
+//!
+//! A *token* is a stretch of the text, its *spelling* is that in lower case, and its *stem* is the
+//! word that it counts as.
 
+mod characters;
+mod composite;
 mod counter;
+mod detect;
+mod inflection;
 mod interner;
+mod language;
+mod lexicon;
+mod phrases;
 mod scan;
 mod settings;
 mod spellings;
 mod tokenizer;
 
+pub use characters::{is_han, is_unspaced};
+pub use composite::is_address;
 pub use counter::{Texts, WordCounter, WordCounts};
-pub use settings::{Settings, language_named};
+pub use detect::Sample;
+pub use language::{LANGUAGES, Language, languages_named, listed_words, names_of};
+pub use lexicon::Lexicon;
+pub use settings::Settings;
 pub use spellings::Spellings;
 pub use tokenizer::Tokenizer;

@@ -1,77 +1,95 @@
-//! Finds where each token starts and ends.
+//! Finds the stretches of a text that hold tokens, 64 bytes at a time.
+//!
+//! A *stretch* runs from a letter or digit to the last one before the next space, bracket or quote.
+//! Nearly all are one plain word. The others go to `composite`, which reads them with care.
 
 use std::ops::Range;
 
-use icu_properties::CodePointMapData;
-use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
+use super::composite::{self, Apostrophe};
 
-/// A longer run of letters is encoded data, not a word.
-const MAX_TOKEN_BYTES: usize = 96;
+const WINDOW: usize = u64::BITS as usize;
 
-/// The length in bytes of the letter, digit or mark at `at`, or 0 if something else is there.
+/// Punctuation that may stand inside a token, as in `isn't`, `3.14` or a URL.
 #[inline]
-fn word_character(text: &str, at: usize) -> usize {
-    match text.as_bytes().get(at) {
-        None => 0,
-        Some(byte) if byte.is_ascii() => byte.is_ascii_alphanumeric().into(),
-        Some(_) => wide_word_character(text, at),
+fn is_glue(byte: u8) -> bool {
+    matches!(byte, b'%'..=b'\'' | b','..=b'/' | b':' | b'=' | b'?' | b'@' | b'_' | b'~')
+}
+
+/// Beyond letters and digits, what may end a token: the signs of `C++` and `C#`, and all but ASCII.
+#[inline]
+fn is_unusual(byte: u8) -> bool {
+    matches!(byte, b'+' | b'#' | 0x80..)
+}
+
+/// A bit for each byte that passes `test`. Written so that the compiler tests many at once.
+#[inline(always)]
+fn mask(window: &[u8; WINDOW], test: impl Fn(u8) -> bool) -> u64 {
+    let mut flags = [0; WINDOW];
+    for (flag, &byte) in flags.iter_mut().zip(window) {
+        *flag = u8::from(test(byte));
     }
+    // The product gathers the low bits of eight bytes in its top byte.
+    let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |mask, eight| mask << 8 | gather(eight))
 }
 
-fn wide_word_character(text: &str, at: usize) -> usize {
-    const WORD: GeneralCategoryGroup =
-        GeneralCategoryGroup::Letter.union(GeneralCategoryGroup::Mark).union(GeneralCategoryGroup::Number);
-    let is_word = |c: &char| WORD.contains(CodePointMapData::<GeneralCategory>::new().get(*c));
-    text.get(at..).and_then(|rest| rest.chars().next()).filter(is_word).map_or(0, char::len_utf8)
+struct Masks {
+    /// ASCII letters and digits.
+    plain: u64,
+    /// Bytes that may start or end a stretch.
+    solid: u64,
+    /// Bytes that may be in one.
+    within: u64,
 }
 
-/// The length of the punctuation at `at` that joins two parts of one token, as in `isn't`, `AT&T`
-/// and `3.14`, or 0.
-#[inline]
-fn joiner(text: &str, at: usize) -> usize {
-    let bytes = text.as_bytes();
-    match bytes[at..] {
-        [b'\'' | b'&', next, ..] if next.is_ascii_alphabetic() => 1,
-        [b'.' | b',', next, ..] if next.is_ascii_digit() && bytes[at - 1].is_ascii_digit() => 1,
-        [0xe2, 0x80, 0x99, next, ..] if next.is_ascii_alphabetic() => 3,
-        _ => 0,
+impl Masks {
+    #[inline(never)]
+    fn of(bytes: &[u8]) -> Self {
+        let mut padded = [b' '; WINDOW];
+        let window = bytes.first_chunk().unwrap_or_else(|| {
+            padded[..bytes.len()].copy_from_slice(bytes);
+            &padded
+        });
+        let plain = mask(window, |byte| byte.is_ascii_alphanumeric());
+        let solid = plain | mask(window, is_unusual);
+        Self { plain, solid, within: solid | mask(window, is_glue) }
     }
-}
-
-/// The length of the signs at `at` that end a name such as `C++` or `C#`, or 0.
-#[inline]
-fn suffix(text: &str, at: usize) -> usize {
-    let length = match text.as_bytes()[at..] {
-        [b'+', b'+', ..] => 2,
-        [b'#', ..] => 1,
-        _ => return 0,
-    };
-    if text.as_bytes()[at - 1].is_ascii_alphabetic() && word_character(text, at + length) == 0 { length } else { 0 }
 }
 
 /// Calls `found` with the bytes of each token, in order.
 #[inline]
-pub fn scan(text: &str, mut found: impl FnMut(Range<usize>)) {
-    let mut at = 0;
-    while at < text.len() {
-        let start = at;
-        loop {
-            match word_character(text, at) {
-                0 if at == start => break,
-                0 => match joiner(text, at) {
-                    0 => break,
-                    length => at += length,
-                },
-                length => at += length,
+pub fn scan(text: &str, apostrophe: Apostrophe, mut found: impl FnMut(Range<usize>)) {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    while at < bytes.len() {
+        let Masks { plain, mut solid, within } = Masks::of(&bytes[at..]);
+        let mut next = at + WINDOW;
+        while solid != 0 {
+            let first = solid & solid.wrapping_neg();
+            let start = at + first.trailing_zeros() as usize;
+            // Adding a bit to a run of ones carries to the bit just past the run.
+            let Some(carried) = within.checked_add(first) else {
+                next = if start > at { start } else { long_stretch(text, start, apostrophe, &mut found) };
+                break;
+            };
+            let stretch = solid & (within ^ carried);
+            let token = start..at + WINDOW - stretch.leading_zeros() as usize;
+            if stretch & (plain ^ plain.wrapping_add(first)) == stretch && stretch & !plain == 0 {
+                found(token);
+            } else {
+                composite::split(text, token, apostrophe, &mut found);
             }
+            solid ^= stretch;
         }
-        if at > start {
-            at += suffix(text, at);
-            if at - start <= MAX_TOKEN_BYTES {
-                found(start..at);
-            }
-        } else {
-            at += 1;
-        }
+        at = next;
     }
+}
+
+/// Splits a stretch that fills a whole window, and returns its end.
+fn long_stretch(text: &str, start: usize, apostrophe: Apostrophe, found: &mut dyn FnMut(Range<usize>)) -> usize {
+    let is_solid = |byte: &u8| byte.is_ascii_alphanumeric() || is_unusual(*byte);
+    let rest = &text.as_bytes()[start..];
+    let length = rest.iter().take_while(|byte| is_solid(byte) || is_glue(**byte)).count();
+    let trimmed = rest[..length].iter().rposition(is_solid).map_or(0, |last| last + 1);
+    composite::split(text, start..start + trimmed, apostrophe, found);
+    start + length
 }

@@ -1,55 +1,58 @@
-//! A corpus's tokeniser settings. They are stored as JSON, in the corpus and in each model.
+//! All that a tokeniser depends on. It is stored as JSON, in the corpus and in each model.
 
-use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+use super::language::Language;
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Stemming {
-    #[default]
     Root,
+    Inflectional,
     None,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(default)]
 pub struct Settings {
+    /// One name, or several with commas between them, the main one first.
     pub language: String,
     pub stemming: Stemming,
     pub stop_words: bool,
-    /// The corpus's `StopWord` rows, sorted.
+    /// Whether numbers are counted.
+    pub numbers: bool,
+    /// Whether two words side by side also count as a third.
+    pub pairs: bool,
+    /// Whether each Chinese character of a word also counts by itself.
+    pub characters: bool,
     pub stop_list: Vec<String>,
+    pub phrases: Vec<String>,
+    /// Each is a text, and the one that it counts as.
+    pub synonyms: Vec<(String, String)>,
+    /// If there are any, nothing else is counted.
+    pub terms: Vec<String>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { language: "english".into(), stemming: Stemming::Root, stop_words: true, stop_list: Vec::new() }
+        Self {
+            language: Language::english().name.into(),
+            stemming: Stemming::Root,
+            stop_words: true,
+            numbers: true,
+            pairs: false,
+            characters: true,
+            stop_list: Vec::new(),
+            phrases: Vec::new(),
+            synonyms: Vec::new(),
+            terms: Vec::new(),
+        }
     }
 }
 
-pub struct Language {
-    pub name: &'static str,
-    code: &'static str,
-}
-
-const LANGUAGES: &[Language] = &[
-    Language { name: "english", code: "en" },
-    Language { name: "french", code: "fr" },
-    Language { name: "german", code: "de" },
-    Language { name: "russian", code: "ru" },
-    Language { name: "spanish", code: "es" },
-];
-
-pub fn language_named(name: &str) -> Result<&'static Language> {
-    let matches = |language: &&Language| [language.name, language.code].iter().any(|n| n.eq_ignore_ascii_case(name));
-    LANGUAGES.iter().find(matches).with_context(|| {
-        let names: Vec<_> = LANGUAGES.iter().map(|language| language.name).collect();
-        format!("there is no language named {name}. The languages are {}", names.join(", "))
-    })
-}
-
-impl Language {
-    pub fn stop_words(&self) -> &'static [&'static str] {
-        stop_words::lookup(self.code).unwrap_or_default()
+impl Settings {
+    /// What an English corpus starts with.
+    pub fn english() -> Self {
+        Self { stop_list: Language::english().stop_words().map(String::from).collect(), ..Self::default() }
     }
 }
