@@ -1,11 +1,21 @@
+//! The commands that take documents out of a database.
+
+mod search;
+
 use anyhow::Result;
 use clap::Subcommand;
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Search(search::Search),
+    Similar(search::Similar),
+}
 
 impl Command {
     pub fn run(self) -> Result<()> {
-        match self {}
+        match self {
+            Self::Search(command) => command.run(),
+            Self::Similar(command) => command.run(),
+        }
     }
 }

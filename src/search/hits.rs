@@ -1,0 +1,70 @@
+//! Rows with their scores, best first. Most callers read a few, so the rest are sorted on demand.
+
+/// How many are sorted for the first reader.
+const FIRST_PAGE: usize = 64;
+
+#[derive(Clone, Copy)]
+pub struct Hit {
+    pub row: u32,
+    /// Never negative.
+    pub score: f32,
+}
+
+impl Hit {
+    /// Lower is better. A tie goes to the first row, and rows are in an order of content alone.
+    fn rank(&self) -> u64 {
+        u64::from(!self.score.to_bits()) << 32 | u64::from(self.row)
+    }
+}
+
+#[derive(Default)]
+pub struct Hits {
+    hits: Vec<Hit>,
+    sorted: usize,
+}
+
+impl Hits {
+    /// The rows whose scores are above zero.
+    pub fn from_scores(scores: &[f32]) -> Self {
+        let (mut hits, mut kept) = (vec![Hit { row: 0, score: 0.0 }; scores.len()], 0);
+        // Matches fall at random, so a branch here would often be mispredicted.
+        for (row, &score) in (0..).zip(scores) {
+            hits[kept] = Hit { row, score };
+            kept += usize::from(score > 0.0);
+        }
+        hits.truncate(kept);
+        Self { hits, sorted: 0 }
+    }
+
+    pub fn in_order(hits: Vec<Hit>) -> Self {
+        Self { sorted: hits.len(), hits }
+    }
+
+    pub fn len(&self) -> usize {
+        self.hits.len()
+    }
+
+    pub fn unordered(&self) -> &[Hit] {
+        &self.hits
+    }
+
+    /// The best `count`, or as many as there are.
+    pub fn best(&mut self, count: usize) -> &[Hit] {
+        let count = count.min(self.len());
+        if count > self.sorted {
+            let end = if count <= FIRST_PAGE { FIRST_PAGE.min(self.len()) } else { self.len() };
+            if end < self.len() {
+                self.hits.select_nth_unstable_by_key(end, Hit::rank);
+            }
+            self.hits[self.sorted..end].sort_unstable_by_key(Hit::rank);
+            self.sorted = end;
+        }
+        &self.hits[..count]
+    }
+}
+
+impl FromIterator<(usize, f32)> for Hits {
+    fn from_iter<I: IntoIterator<Item = (usize, f32)>>(scores: I) -> Self {
+        Self { hits: scores.into_iter().map(|(row, score)| Hit { row: row as u32, score }).collect(), sorted: 0 }
+    }
+}
