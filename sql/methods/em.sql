@@ -10,16 +10,40 @@ CREATE PROCEDURE EM
     @corpus    text = NULL,
     @where     text = NULL,
     @name      text = NULL,
-    @classic   bit = 0,  -- the thesis's algorithm exactly
+    @classic   bit = 0,      -- the thesis's algorithm exactly
+    @weighting text = NULL,  -- for the classic edition
     LIKE EM_Fit,
+    LIKE Vectors_Truncate,
+    LIKE EM_Keep,
     LIKE Run_Begin,
     LIKE Run_Save
 AS
 BEGIN
-    DECLARE @docs object, @members object, @scorer object, @run int;
+    DECLARE @docs object, @used object, @weights object, @members object, @scorer object, @exact object, @run int;
     EXEC Run_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, *;
-    EXEC EM_Fit @docs, @k OUTPUT, @members OUTPUT, @scorer OUTPUT, *;
-    SET @last_logl = members_fit(@members);
-    EXEC Run_Save 'em', @corpus, @docs, @scorer, NULL, @fill_empty = 1, @run = @run OUTPUT, *;
+    EXEC Vectors_Truncate @docs, @used OUTPUT, *;
+    EXEC EM_Weigh @used, @classic, @weighting, @weights OUTPUT;
+
+    IF (@classic)
+    BEGIN
+        IF (@k IS NULL)
+            EXEC Run_ChooseK @docs, @seed, @k OUTPUT;
+        EXEC EM_Classic @weights, @k, @members OUTPUT, @last_logl OUTPUT, *;
+        SET @scorer = classic_scorer(@weights, @members);
+    END
+    ELSE
+    BEGIN
+        EXEC EM_Fit @used, @k OUTPUT, @members OUTPUT, @scorer OUTPUT, *;
+        SET @last_logl = members_fit(@members);
+    END
+
+    -- The model reads whole documents, so it may not place truncated ones as the fit did.
+    IF (@classic OR @truncate IS NOT NULL)
+        SET @exact = @members;
+    EXEC Run_Save 'em', @corpus, @docs, @scorer, @exact, @fill_empty = (NOT @classic), @run = @run OUTPUT, *;
+
+    IF (NOT @classic)
+        SET @members = hard_members(@docs, (SELECT doc_clusters(Doc, Cluster - 1) FROM docword_member WHERE Run = @run));
+    EXEC EM_Keep @docs, @weights, @members, *;
     RETURN @run;
 END

@@ -6,17 +6,22 @@ CREATE PROCEDURE KMeans
     @where    text = NULL,
     @name     text = NULL,
     LIKE KMeans_Fit,
+    LIKE Vectors_Make,
+    LIKE Vectors_Truncate,
     LIKE Run_Begin,
     LIKE Run_Save
 AS
 BEGIN
-    DECLARE @docs object, @members object, @run int;
+    DECLARE @docs object, @used object, @vectors object, @members object, @exact object, @run int;
     EXEC Run_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, *;
+    EXEC Vectors_Truncate @docs, @used OUTPUT, *;
+    EXEC Vectors_Make @used, @vectors OUTPUT, *;
+    EXEC KMeans_Fit @used, @vectors, @k OUTPUT, @members OUTPUT, *;
 
-    DECLARE @vectors object = tf_idf(@docs);
-    EXEC KMeans_Fit @docs, @vectors, @k OUTPUT, @members OUTPUT, *;
-
+    -- The model reads whole documents, so it may not place truncated ones as the fit did.
+    IF (@truncate IS NOT NULL)
+        SET @exact = @members;
     DECLARE @scorer object = centre_scorer(@vectors, kmeans_centres(@vectors, @members));
-    EXEC Run_Save 'kmeans', @corpus, @docs, @scorer, NULL, @fill_empty = 1, @run = @run OUTPUT, *;
+    EXEC Run_Save 'kmeans', @corpus, @docs, @scorer, @exact, @fill_empty = 1, @run = @run OUTPUT, *;
     RETURN @run;
 END

@@ -1,5 +1,7 @@
 //! From counts to weights: a function of the count, times a factor for the word, scaled by row.
 
+mod scheme;
+
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
@@ -7,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::documents::Documents;
 use super::sparse::{Sparse, SparseRow};
+pub use scheme::{Scheme, Weights, truncated};
 
 // Models store these two by position, so add variants at the end.
 
@@ -23,6 +26,8 @@ pub enum Scale {
     UnitLength,
     UnitSum,
     None,
+    /// By the largest count, and by the largest factor of any of its words (thesis 3.5.3).
+    ByLargest,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -76,6 +81,10 @@ impl Weighting {
             Scale::UnitLength => wide.map(|weight| weight * weight).sum::<f64>().sqrt(),
             Scale::UnitSum => wide.sum(),
             Scale::None => 1.0,
+            Scale::ByLargest => {
+                let factor = counts.iter().map(|(word, _)| self.global[word]).fold(0.0, f32::max);
+                f64::from(factor * counts.values.iter().copied().fold(0.0, f32::max))
+            }
         };
         let factor = if size > 1e-36 { (1.0 / size) as f32 } else { 0.0 };
         weights.iter_mut().for_each(|weight| *weight *= factor);
