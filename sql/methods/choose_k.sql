@@ -1,10 +1,53 @@
 -- Chooses the number of clusters for a method that was given none.
+--
+-- It fits many clusters to a sample, and dissolves them a few at a time. At each k it measures the
+-- clusters' *yield*: the log-likelihood that a document gains from knowing its cluster, over what it
+-- takes to name that cluster. Yield climbs while real topics are being told apart, and then levels
+-- off. Dividing it by k^0.1 makes the start of that plateau a peak.
 CREATE PROCEDURE Run_ChooseK
     @docs object,
     @seed int,
     @k    numeric OUTPUT
 AS
 BEGIN
-    SET @k = CAST(min(max(2, round(sqrt(matrix_documents(@docs) / 3.0))), 20, matrix_distinct(@docs)) AS INTEGER);
-    PRINT printf('Using k = %d: the square root of a third of the documents, and at most 20.', @k);
+    SET @docs = matrix_sample(@docs, max(500, min(5000, 300000 * matrix_documents(@docs) / matrix_entries(@docs))));
+    DECLARE @most int = min(48, CAST(1.5 * sqrt(matrix_documents(@docs)) + 1 AS INTEGER), matrix_distinct(@docs));
+    IF (@most <= 2)
+    BEGIN
+        SET @k = @most;
+        PRINT printf('Using k = %d, as there are so few distinct documents.', @k);
+        RETURN;
+    END
+
+    CREATE TEMP TABLE IF NOT EXISTS docword_k_merit (K INTEGER PRIMARY KEY, Merit REAL);
+    DELETE FROM docword_k_merit;
+
+    DECLARE @weights object = em_weights(@docs), @members object, @mixture object, @smoothing float;
+    DECLARE @small bit = matrix_entries(@docs) < 50000;
+    EXEC KMeans_Best lsa(tf_idf(@docs), @most, 2, @seed), @most, @seed, iif(@small, 5, 1), @members OUTPUT;
+    EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = 2;
+
+    WHILE (members_k(@members) > 1)
+    BEGIN
+        SET @k = members_k(@members);
+        PROGRESS 'Choosing k', @most - @k, @most;
+
+        -- Smooth by the effective number of clusters, so that a nearly empty one earns nothing.
+        SET @smoothing = 2 * @k / exp(members_entropy(@members));
+        EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = iif(@small, 3, 1), @smoothing = @smoothing;
+
+        -- One dominant topic against all the rest has a high yield and says little, so two must win clearly.
+        INSERT INTO docword_k_merit (K, Merit)
+        VALUES (@k, members_fit(@members) / (members_entropy(@members) + ln(@k)) / power(@k, 0.1) * iif(@k = 2, 0.85, 1));
+
+        SET @mixture = em_m_step(@weights, @members, @smoothing);
+        SET @members = em_prune(@weights, @mixture, @members, 45, max(1, @k / 6));
+    END
+
+    SET @k = SELECT K FROM docword_k_merit ORDER BY Merit DESC, K LIMIT 1;
+    DECLARE @coarser int = (SELECT K FROM docword_k_merit WHERE K * 1.5 <= @k ORDER BY Merit DESC, K LIMIT 1);
+    DECLARE @finer int = (SELECT K FROM docword_k_merit WHERE K >= @k * 1.8 ORDER BY Merit DESC, K LIMIT 1);
+    PRINT printf('Chose k = %d: more clusters explain little more of the words.', @k)
+          || coalesce(' For a coarser view, try k = ' || @coarser || '.', '')
+          || coalesce(' For a finer one, try k = ' || @finer || '.', '');
 END

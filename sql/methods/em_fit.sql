@@ -17,10 +17,74 @@ BEGIN
     IF (@k IS NULL)
         EXEC Run_ChooseK @docs, @seed, @k OUTPUT;
     IF (NOT is_object(@members))
-        EXEC KMeans_Start @docs, @k, @seed, @members OUTPUT, @points;
+        EXEC EM_Init @docs, @weights, @k, @seed, @members OUTPUT, @points, *;
 
     EXEC EM_Iterate @weights, @members OUTPUT, *;
     SET @scorer = em_scorer(@weights, em_m_step(@weights, @members, @smoothing));
+END
+
+-- The first memberships. A large corpus finds them on a sample. A small one can afford several
+-- starts, on more or fewer LSA dimensions, and keeps the likeliest.
+CREATE PROCEDURE EM_Init
+    @docs    object,
+    @weights object,
+    @k       int,
+    @seed    int,
+    @members object OUTPUT,
+    @points  object = NULL,
+    LIKE EM_Iterate
+AS
+BEGIN
+    PROGRESS 'Finding a start';
+    DECLARE @sample object = @docs, @sample_size int = max(20000, 150 * @k);
+    IF (matrix_documents(@docs) > 1.5 * @sample_size AND NOT is_object(@points))
+    BEGIN
+        SET @sample = matrix_sample(@docs, @sample_size);
+        SET @weights = em_weights(@sample);
+    END
+
+    DECLARE @starts int = max(1, min(16, 400000 / (matrix_entries(@docs) + (15 + @k) * matrix_documents(@docs))));
+    DECLARE @dimensions int = max(16, 2 * @k);
+    IF (NOT is_object(@points))
+        SET @points = lsa(tf_idf(@sample), min(200, iif(@starts > 1, 2, 1) * @dimensions), 2, @seed);
+
+    DECLARE @start int = 0, @tried object;
+    WHILE (@start < @starts)
+    BEGIN
+        SET @dimensions = CASE @start % 3 WHEN 0 THEN max(16, 2 * @k) WHEN 1 THEN 4 * @k ELSE @k + 1 END;
+        EXEC EM_Start @sample, @weights, first_dimensions(@points, @dimensions), @k,
+                      @seed % 1000000007 * 100 + @start, @tried OUTPUT, *;
+        IF (@starts > 1 OR matrix_documents(@sample) < matrix_documents(@docs))
+            EXEC EM_Iterate @weights, @tried OUTPUT, @max_iter = 5, *;
+        IF (@start = 0 OR members_fit(@tried) > members_fit(@members))
+            SET @members = @tried;
+        SET @start = @start + 1;
+    END
+    SET @members = members_spread(@members, @docs);
+END
+
+-- One start. k-means tends to split one topic and join two others, and EM cannot undo that. So it
+-- begins with half as many clusters again, and then dissolves those that the documents miss least.
+CREATE PROCEDURE EM_Start
+    @docs    object,
+    @weights object,
+    @points  object,
+    @k       int,
+    @seed    int,
+    @members object OUTPUT,
+    LIKE EM_Iterate
+AS
+BEGIN
+    DECLARE @spare int = max(0, min((@k + 1) / 2, 100, matrix_distinct(@docs) / 2 - @k));
+    EXEC KMeans_Best @points, @k + @spare, @seed, 1, @members OUTPUT;
+    EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = 2, *;
+
+    DECLARE @mixture object;
+    WHILE (members_k(@members) > @k)
+    BEGIN
+        SET @mixture = em_m_step(@weights, @members, @smoothing);
+        SET @members = em_prune(@weights, @mixture, @members, @sharpness, min(members_k(@members) - @k, (@spare + 3) / 4));
+    END
 END
 
 -- Alternates the two steps until the clusters settle.
@@ -28,10 +92,10 @@ CREATE PROCEDURE EM_Iterate
     @weights   object,
     @members   object OUTPUT,
     @fixed     object = NULL,  -- documents that are held in their clusters
-    @max_iter  int = 12,
-    @threshold float = 0.002,  -- stop when no more than this share of the documents moves
-    @smoothing float = 5,      -- A, as a multiple of the mean cluster's size
-    @sharpness float = 40      -- what the scores are multiplied by before the softmax
+    @max_iter  int = 10,
+    @threshold float = 0.003,  -- stop when no more than this share of the documents moves
+    @smoothing float = 2,      -- A, as a multiple of the mean cluster's size
+    @sharpness float = 45      -- what the scores are multiplied by before the softmax
 AS
 BEGIN
     DECLARE @i int = 0, @mixture object, @previous object;

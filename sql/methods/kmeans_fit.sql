@@ -21,7 +21,7 @@ BEGIN
     EXEC KMeans_Iterate @vectors, @max_iter, 0.001, @members OUTPUT, @fixed;
 END
 
--- First clusters for KMeans and EM: the best of a few runs of k-means on LSA dimensions.
+-- The first clusters: the best of a few runs of k-means on LSA dimensions.
 CREATE PROCEDURE KMeans_Start
     @docs    object,
     @k       int,
@@ -35,10 +35,11 @@ BEGIN
         SET @points = first_dimensions(@points, 2 * @k);
     ELSE
         SET @points = lsa(tf_idf(@docs), min(2 * @k, 200), 2, @seed);
-    EXEC KMeans_Best @points, @k, @seed, 3, @members OUTPUT;
+    EXEC KMeans_Best @points, @k, @seed, max(3, min(20, 10000 / matrix_documents(@docs))), @members OUTPUT;
 END
 
--- Runs k-means from several k-means++ seedings, and keeps the tightest clusters.
+-- Runs k-means from several k-means++ seedings, and keeps the tightest clusters. A sample of the
+-- points places the centres about as well as all of them.
 CREATE PROCEDURE KMeans_Best
     @vectors object,
     @k       int,
@@ -47,15 +48,17 @@ CREATE PROCEDURE KMeans_Best
     @members object OUTPUT
 AS
 BEGIN
+    DECLARE @sample object = sample_points(@vectors, max(1500, min(100 * @k, 2000 + 30 * @k)));
     DECLARE @start int = 0, @tried object;
     WHILE (@start < @starts)
     BEGIN
-        SET @tried = kmeans_assign(@vectors, kmeans_seeds(@vectors, @k, @seed % 1000000007 * 1000 + @start));
-        EXEC KMeans_Iterate @vectors, 15, 0.005, @tried OUTPUT;
+        SET @tried = kmeans_assign(@sample, kmeans_seeds(@sample, @k, @seed % 1000000007 * 1000 + @start));
+        EXEC KMeans_Iterate @sample, 15, 0.01, @tried OUTPUT;
         IF (@start = 0 OR members_fit(@tried) > members_fit(@members))
             SET @members = @tried;
         SET @start = @start + 1;
     END
+    SET @members = kmeans_assign(@vectors, kmeans_centres(@sample, @members));
 END
 
 -- Lloyd's loop: move each centre to its cluster's mean, and each document to its nearest centre.

@@ -20,6 +20,11 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
     })?;
     registry.scalar("matrix_documents", 1, |args| Ok(args.object::<Documents>(0)?.len()))?;
     registry.scalar("matrix_distinct", 1, |args| Ok(args.object::<Documents>(0)?.distinct()))?;
+    registry.scalar("matrix_entries", 1, |args| Ok(args.object::<Documents>(0)?.counts.entries()))?;
+    registry.scalar("matrix_sample", 2, |args| {
+        let (documents, count) = (args.object::<Documents>(0)?, args.size(1)?.max(1));
+        Ok(if count < documents.len() { Value::object(documents.sample(count)) } else { args.value(0) })
+    })?;
     registry.scalar("matrix_words", 1, |args| Ok(args.object::<Documents>(0)?.words.len()))?;
 
     registry.aggregate::<DocClusters>("doc_clusters", 2)?;
@@ -44,6 +49,13 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
     registry.scalar("members_holding", 2, |args| match args.optional_object(1)? {
         Some(fixed) => Ok(Value::object(args.object::<Members>(0)?.holding(&fixed))),
         None => Ok(args.value(0)),
+    })?;
+    registry.scalar("members_k", 1, |args| Ok(args.object::<Members>(0)?.k))?;
+    registry.scalar("members_entropy", 1, |args| Ok(args.object::<Members>(0)?.entropy()))?;
+    registry.kernel("members_spread", 2, |args| {
+        let (members, total) = (args.object::<Members>(0)?, args.object::<Documents>(1)?.len());
+        ensure!(members.rows.len() <= total, "the memberships are of more documents than the matrix");
+        Ok(members.spread(total))
     })?;
     registry.scalar("members_fit", 1, |args| Ok(args.object::<Members>(0)?.fit))?;
     registry.scalar("members_moved", 2, |args| Ok(args.object::<Members>(0)?.moved(&*args.object(1)?)))

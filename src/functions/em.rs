@@ -1,8 +1,8 @@
-//! The functions of `sql/methods/em.sql`.
+//! The functions of `sql/methods/em_fit.sql`.
 
 use anyhow::{Result, ensure};
 
-use crate::kernels::em::{EmData, e_step, m_step};
+use crate::kernels::em::{EmData, e_step, m_step, prune};
 use crate::model::Scorer;
 use crate::model::linear::Linear;
 use crate::sqlite::{Args, Registry};
@@ -14,6 +14,10 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
     })?;
     registry.kernel("em_e_step", 4, |args| {
         Ok(e_step(&*args.object(0)?, &*args.object(1)?, &*args.object(2)?, positive(args, 3, "sharpness")?))
+    })?;
+    registry.kernel("em_prune", 5, |args| {
+        let sharpness = positive(args, 3, "sharpness")?;
+        Ok(prune(&*args.object(0)?, &*args.object(1)?, &*args.object(2)?, sharpness, args.size(4)?))
     })?;
     registry
         .kernel("em_scorer", 2, |args| Ok(Scorer::Linear(Linear::from_mixture(&*args.object(0)?, &*args.object(1)?))))

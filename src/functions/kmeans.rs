@@ -1,4 +1,4 @@
-//! The functions of `sql/methods/kmeans.sql`.
+//! The functions of `sql/methods/kmeans_fit.sql`.
 
 use anyhow::{Result, bail, ensure};
 
@@ -9,7 +9,7 @@ use crate::kernels::vectors::Vectors;
 use crate::kernels::weighting::Weighting;
 use crate::model::Scorer;
 use crate::model::linear::Linear;
-use crate::sqlite::Registry;
+use crate::sqlite::{Registry, Value};
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
     registry.kernel("tf_idf", 1, |args| {
@@ -23,6 +23,9 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
     registry.kernel("first_dimensions", 2, |args| match &*args.object(0)? {
         Vectors::Dense(points, projection) => Ok(first_dimensions(points, projection.as_ref(), args.size(1)?.max(1))),
         Vectors::Sparse(_) => bail!("the vectors must be dense"),
+    })?;
+    registry.scalar("sample_points", 2, |args| {
+        Ok(args.object::<Vectors>(0)?.sample(args.size(1)?).map_or_else(|| args.value(0), Value::object))
     })?;
     registry.kernel("kmeans_seeds", 3, |args| {
         let (vectors, k) = (args.object::<Vectors>(0)?, args.size(1)?);

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::counts::{Counts, WordList};
+use super::sampled_row;
 use super::sparse::Sparse;
 
 /// Bounds on the number of documents that hold a word. Below 1, a bound is a share of them.
@@ -150,6 +151,31 @@ impl Documents {
 
     pub fn new(docs: Vec<Document>, words: Vec<Word>, counts: Sparse) -> Self {
         Self { docs, words, counts, by_word: OnceLock::new() }
+    }
+
+    /// A sample of the rows, without the words that it holds only once and can do without.
+    pub fn sample(&self, count: usize) -> Self {
+        let rows: Vec<_> = (0..count).map(|at| sampled_row(at, count, self.len())).collect();
+        let indices = |row: usize| self.counts.row(row).indices.iter().map(|&word| word as usize);
+        let mut frequencies = vec![0; self.words.len()];
+        rows.iter().flat_map(|&row| indices(row)).for_each(|word| frequencies[word] += 1);
+        let mut kept: Vec<_> = frequencies.iter().map(|&df| df > 1).collect();
+        for &row in &rows {
+            if !indices(row).any(|word| kept[word]) {
+                indices(row).for_each(|word| kept[word] = true);
+            }
+        }
+        let (mut words, mut columns) = (Vec::new(), vec![0; kept.len()]);
+        for word in (0..kept.len()).filter(|&word| kept[word]) {
+            columns[word] = words.len() as u32;
+            words.push(Word { df: frequencies[word], ..self.words[word].clone() });
+        }
+        let entries = |at: usize| self.counts.row(rows[at]).iter().filter(|&(word, _)| kept[word]);
+        let lengths: Vec<_> = (0..count).into_par_iter().map(|at| entries(at).count()).collect();
+        let counts = Sparse::from_rows(words.len(), &lengths, |at, out| {
+            out.extend(entries(at).map(|(word, count)| (columns[word], count)))
+        });
+        Self::new(rows.iter().map(|&row| self.docs[row]).collect(), words, counts)
     }
 
     pub fn len(&self) -> usize {

@@ -39,7 +39,11 @@ pub fn seed_centres(vectors: &Vectors, k: usize, seed: i64) -> Centres {
 
 /// Each point joins the centre with the largest cosine. The fit is the mean of those cosines.
 pub fn nearest_centres(vectors: &Vectors, centres: &Centres) -> Members {
-    let nearest = vectors.map_products(&centres.0, |_, cosines| largest(cosines));
+    let nearest = vectors.map_products(
+        &centres.0,
+        #[inline(always)]
+        |_, cosines| largest(cosines),
+    );
     let fit = nearest.iter().map(|&(_, cosine)| f64::from(cosine)).sum::<f64>() / nearest.len().max(1) as f64;
     Members::hard(centres.0.width(), nearest.iter().map(|&(cluster, _)| Some(cluster)), fit)
 }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::dense::Dense;
+use super::sampled_row;
 use super::sparse::Sparse;
 
 /// A document keeps only its largest memberships, so that cost does not grow with k.
@@ -64,6 +65,19 @@ impl Members {
         sizes
     }
 
+    /// The entropy of the clusters' sizes: what it takes to say which cluster a document is in.
+    pub fn entropy(&self) -> f64 {
+        let shares = self.sizes().into_iter().map(|size| size / self.rows.len() as f64);
+        shares.filter(|&p| p > 0.0).fold(0.0, |sum, p| sum - p * p.ln())
+    }
+
+    /// From a sample's rows to all `total` rows. Those outside the sample are in no cluster.
+    pub fn spread(&self, total: usize) -> Self {
+        let mut rows = vec![Shares::default(); total];
+        self.rows.iter().enumerate().for_each(|(at, &shares)| rows[sampled_row(at, self.rows.len(), total)] = shares);
+        Self { rows, ..*self }
+    }
+
     /// The same, but with the memberships of `fixed` for each document that has any there.
     pub fn holding(&self, fixed: &Self) -> Self {
         let rows =
@@ -79,10 +93,14 @@ impl Members {
 
     /// For each word and cluster, the sum of the word's weights times the documents' shares.
     pub fn word_sums(&self, by_word: &Sparse) -> Dense {
+        // With few clusters, adding whole rows in vector registers beats picking out the shares.
+        if self.k <= 48 {
+            let dense = |row: usize, cells: &mut [f32]| used(&self.rows[row]).for_each(|(at, share)| cells[at] = share);
+            return by_word.product(&Dense::from_rows(self.rows.len(), self.k, dense));
+        }
         Dense::from_rows(by_word.height(), self.k, |word, sums| {
             for (doc, weight) in by_word.row(word).iter() {
-                // Unused shares add zero, which is quicker than a branch.
-                self.rows[doc].iter().for_each(|share| sums[share.cluster as usize] += weight * share.weight);
+                used(&self.rows[doc]).for_each(|(cluster, share)| sums[cluster] += weight * share);
             }
         })
     }

@@ -25,6 +25,12 @@ pub mod weighting;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
+/// `count` rows out of `total`, evenly spaced. Rows are in the order of a hash, so they are a
+/// random sample, and the same one every time.
+pub fn sampled_row(position: usize, count: usize, total: usize) -> usize {
+    (position as u64 * total as u64 / count as u64) as usize
+}
+
 /// A named generator, so that a seed means the same on every platform and in every release.
 pub fn random(seed: i64) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed as u64)

@@ -41,7 +41,7 @@ pub fn combine_rows(row: SparseRow<'_>, table: &Dense, out: &mut [f32]) {
     }
 }
 
-#[multiversion(targets("x86_64+avx2+fma", "aarch64+neon"))]
+#[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
     let mut sums = [0.0; LANES];
@@ -54,7 +54,7 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
 }
 
 /// Replaces each value, which must be positive, by its natural logarithm, to about 1e-7.
-#[multiversion(targets("x86_64+avx2+fma", "aarch64+neon"))]
+#[inline(always)]
 pub fn ln_in_place(values: &mut [f32]) {
     // The standard `ln` is a call for each value, which cannot be vectorised. This writes a value
     // as 2^e · m with m near 1, and sums the series of 2 atanh((m − 1) / (m + 1)).
@@ -70,21 +70,38 @@ pub fn ln_in_place(values: &mut [f32]) {
     }
 }
 
-/// The place and value of the largest. A tie goes to the first.
-#[multiversion(targets("x86_64+avx2+fma", "aarch64+neon"))]
-pub fn largest(values: &[f32]) -> (usize, f32) {
-    let larger = |a: f32, b: f32| if b > a { b } else { a };
-    let (lanes, rest) = values.as_chunks::<LANES>();
-    let mut tops = [f32::NEG_INFINITY; LANES];
-    for cells in lanes {
-        for lane in 0..LANES {
-            tops[lane] = larger(tops[lane], cells[lane]);
-        }
+/// Replaces each value, which must be below 80, by its exponential, to about 1e-6 of itself.
+#[inline(always)]
+pub fn exp_in_place(values: &mut [f32]) {
+    // Adding this rounds to a whole number, and leaves that number in the lowest bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    for value in values {
+        let shifted = *value * std::f32::consts::LOG2_E + ROUNDER;
+        let r = *value - (shifted - ROUNDER) * std::f32::consts::LN_2;
+        let series = 1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0 + r / 720.0)))));
+        *value = f32::from_bits(series.to_bits().wrapping_add(shifted.to_bits() << 23));
     }
-    let top = tops.iter().chain(rest).copied().fold(f32::NEG_INFINITY, larger);
-    let holds_top = |cells: &[f32; LANES]| cells.iter().fold(false, |found, &cell| found | (cell == top));
-    let start = LANES * lanes.iter().position(holds_top).unwrap_or(lanes.len());
-    (values[start..].iter().position(|&value| value == top).map_or(0, |offset| start + offset), top)
+}
+
+/// The place and value of the largest. A tie goes to the first.
+#[inline(always)]
+pub fn largest(values: &[f32]) -> (usize, f32) {
+    // Whole numbers in the same order as the floats, since their maximum vectorises.
+    let ordered = |value: f32| {
+        let bits = (value + 0.0).to_bits() as i32;
+        bits ^ ((bits >> 31) as u32 >> 1) as i32
+    };
+    let top = values.iter().fold(i32::MIN, |top, &value| top.max(ordered(value)));
+    let places = (0_u32..).zip(values).map(|(place, &value)| if ordered(value) == top { place } else { u32::MAX });
+    let place = places.fold(u32::MAX, u32::min) as usize;
+    values.get(place).map_or((0, f32::NEG_INFINITY), |&value| (place, value))
+}
+
+/// Runs `work` with the widest vector instructions that this processor has. They reach only code
+/// that is inlined into it, so mark the closure `#[inline(always)]`.
+#[multiversion(targets("x86_64+avx2+fma", "aarch64+neon"))]
+pub fn vectorised<T, F: FnOnce() -> T>(work: F) -> T {
+    work()
 }
 
 /// Scales `values` to unit length, unless they are all zero.

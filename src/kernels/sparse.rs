@@ -75,6 +75,10 @@ impl Sparse {
         self.pattern.starts.len() - 1
     }
 
+    pub fn entries(&self) -> usize {
+        self.values.len()
+    }
+
     pub fn width(&self) -> usize {
         self.pattern.width
     }

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use super::dense::{BLOCK_ROWS, Dense};
 use super::members::{Members, used};
-use super::simd::combine_rows;
+use super::sampled_row;
+use super::simd::{combine_rows, vectorised};
 use super::weighting::{Weighted, Weighting};
 
 /// How to take a new document to its point.
@@ -48,7 +49,16 @@ impl Vectors {
                     .zip(products.chunks_mut(stride))
                     .for_each(|(row, out)| combine_rows(weighted.by_doc.row(row), table, out)),
             }
-            (first..).zip(products.chunks_mut(stride)).map(|(row, products)| map(row, &mut products[..width])).collect()
+            let mut mapped = Vec::with_capacity(BLOCK_ROWS);
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (row, products) in (first..).zip(products.chunks_mut(stride)) {
+                        mapped.push(map(row, &mut products[..width]));
+                    }
+                },
+            );
+            mapped
         });
         blocks.collect::<Vec<Vec<T>>>().into_iter().flatten().collect()
     }
@@ -66,6 +76,15 @@ impl Vectors {
             }
         }
         sums.transposed()
+    }
+
+    /// A sample of dense points; `None` if it would be all of them.
+    pub fn sample(&self, count: usize) -> Option<Self> {
+        let Self::Dense(points, _) = self else { return None };
+        let copy = |at, cells: &mut [f32]| {
+            cells[..points.width()].copy_from_slice(points.row(sampled_row(at, count, self.len())))
+        };
+        (count < self.len()).then(|| Self::Dense(Dense::from_rows(count, points.width(), copy), None))
     }
 
     /// The chosen points, each as a column.

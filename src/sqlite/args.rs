@@ -22,6 +22,7 @@ pub(super) enum Origin<'a> {
 }
 
 impl<'a> Args<'a> {
+    #[inline]
     pub fn count(self) -> usize {
         match self.0 {
             Origin::Function(context) => context.len(),

@@ -8,6 +8,7 @@ mod row_function;
 pub mod transaction;
 mod value;
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Result, anyhow};
@@ -19,23 +20,29 @@ pub use row_function::Rows;
 pub use value::{Object, Value};
 
 /// Runs `work`, turning a panic into an error.
+#[inline]
 pub fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let cause = panic.downcast_ref::<String>().map(String::as_str);
-        let cause = cause.or(panic.downcast_ref::<&str>().copied());
-        Err(anyhow!("internal error: {}", cause.unwrap_or("panic")))
-    })
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(panic_error(panic)))
 }
 
-/// Runs `work` on behalf of SQLite. The error keeps SQLite's own code, such as `SQLITE_BUSY`.
+#[cold]
+fn panic_error(panic: Box<dyn Any + Send>) -> anyhow::Error {
+    let cause = panic.downcast_ref::<String>().map(String::as_str);
+    anyhow!("internal error: {}", cause.or(panic.downcast_ref::<&str>().copied()).unwrap_or("panic"))
+}
+
+/// Runs `work` on behalf of SQLite.
+#[inline]
 fn called_by_sqlite<T>(work: impl FnOnce() -> Result<T>) -> rusqlite::Result<T> {
-    without_panic(work).map_err(|error| {
-        let code = error
-            .chain()
-            .find_map(|cause| cause.downcast_ref::<ffi::Error>())
-            .map_or(ffi::SQLITE_ERROR, |cause| cause.extended_code);
-        rusqlite::Error::SqliteFailure(ffi::Error::new(code), Some(describe(&error)))
-    })
+    without_panic(work).map_err(sqlite_error)
+}
+
+/// It keeps SQLite's own code, such as `SQLITE_BUSY`.
+#[cold]
+fn sqlite_error(error: anyhow::Error) -> rusqlite::Error {
+    let cause = error.chain().find_map(|cause| cause.downcast_ref::<ffi::Error>());
+    let code = cause.map_or(ffi::SQLITE_ERROR, |cause| cause.extended_code);
+    rusqlite::Error::SqliteFailure(ffi::Error::new(code), Some(describe(&error)))
 }
 
 /// An error and its causes on one line, without SQLite's numeric codes or a copy of the statement.

@@ -16,13 +16,20 @@ use super::{Value, called_by_sqlite};
 /// A row function's result. A cell is computed only when the query reads it.
 pub struct Rows {
     len: usize,
-    cell: Box<dyn Fn(usize, usize) -> Value>,
+    give_cell: Box<GiveCell>,
 }
+
+type GiveCell = dyn Fn(usize, usize, &mut Context) -> rusqlite::Result<()>;
 
 impl Rows {
     /// `cell` takes a row and a column.
     pub fn new(len: usize, cell: impl Fn(usize, usize) -> Value + 'static) -> Self {
-        Self { len, cell: Box::new(cell) }
+        // Joined to `cell` here, so that an integer goes straight to SQLite: `DocWord` takes millions.
+        let give_cell = move |row, column, context: &mut Context| match called_by_sqlite(|| Ok(cell(row, column)))? {
+            Value::Integer(number) => context.set_result(&number),
+            other => context.set_result(&other),
+        };
+        Self { len, give_cell: Box::new(give_cell) }
     }
 }
 
@@ -169,10 +176,10 @@ unsafe impl VTabCursor for Cursor<'_> {
 
     fn column(&self, context: &mut Context, column: c_int) -> rusqlite::Result<()> {
         let column = column as usize;
-        context.set_result(&match column.checked_sub(self.table.column_count) {
-            None => called_by_sqlite(|| Ok((self.rows.cell)(self.row, column)))?,
-            Some(parameter) => self.arguments.get(parameter).cloned().unwrap_or_default(),
-        })
+        match column.checked_sub(self.table.column_count) {
+            None => (self.rows.give_cell)(self.row, column, context),
+            Some(parameter) => context.set_result(self.arguments.get(parameter).unwrap_or(&Value::Null)),
+        }
     }
 
     fn rowid(&self) -> rusqlite::Result<i64> {
