@@ -1,28 +1,39 @@
--- Finds each cluster's keywords and typical documents, and names it.
+-- Gives each cluster a name, keywords and examples. docs/names.md says how they are chosen.
 CREATE PROCEDURE Run_Describe
     @run  int,
     @docs object
 AS
 BEGIN
     PROGRESS 'Naming the clusters';
-    DECLARE @members object = hard_members(@docs, (SELECT doc_clusters(Doc, Cluster) FROM docword_member WHERE Run = @run));
-    DECLARE @descriptions object = describe_clusters(@docs, @members);
     DECLARE @corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @run);
 
+    -- The vectors give each cluster's telling words, and a sample of its documents to read.
+    DECLARE @members object = hard_members(@docs, (SELECT doc_clusters(Doc, Cluster) FROM docword_member WHERE Run = @run));
+    DECLARE @profiles object = profile_clusters(@docs, @members);
+
+    DECLARE @texts object, @spellings object;
+    SET @texts = SELECT sampled_texts(s.Original, d.Doc, d.Name, d.Text)
+                 FROM profiled_sample(@profiles) s CROSS JOIN DocText d ON d.Doc = s.Doc;
+    SET @spellings = SELECT word_list(w.Word, coalesce(w.Text, w.Stem))
+                     FROM profiled_words(@profiles) p CROSS JOIN WordText w ON w.Word = p.Word
+                     WHERE coalesce(w.Corpus, @corpus) = @corpus;
+
+    DECLARE @descriptions object = describe_clusters(
+        @profiles, @texts, @spellings,
+        (SELECT Tokenizer FROM docword_corpus WHERE Corpus = @corpus),
+        (SELECT json_group_array(Name) FROM docword_cluster WHERE Run = @run AND Renamed AND Name IS NOT NULL));
+
     DELETE FROM docword_keyword WHERE Run = @run;
-    DELETE FROM docword_example WHERE Run = @run;
-
     INSERT INTO docword_keyword (Run, Cluster, Rank, Word, Text, Weight)
-    SELECT @run, k.Cluster, k.Rank, k.Word, coalesce(w.Text, w.Stem, k.Word), k.Weight
-    FROM described_keywords(@docs, @descriptions) k
-    LEFT JOIN WordText w ON w.Word = k.Word AND coalesce(w.Corpus, @corpus) = @corpus;
+    SELECT @run, Cluster, Rank, Word, Text, Weight FROM described_keywords(@descriptions);
 
+    DELETE FROM docword_example WHERE Run = @run;
     INSERT INTO docword_example (Run, Cluster, Rank, Doc)
-    SELECT @run, Cluster, Rank, Doc FROM described_examples(@docs, @descriptions);
+    SELECT @run, Cluster, Rank, Doc FROM described_examples(@descriptions);
 
+    UPDATE docword_cluster SET Keywords = NULL WHERE Run = @run;
     UPDATE docword_cluster AS c
-    SET Keywords = (SELECT group_concat(Text, ', ') FROM docword_keyword k WHERE k.Run = c.Run AND k.Cluster = c.Cluster),
-        Name = iif(Renamed, Name, (SELECT group_concat(Text, ', ') FROM docword_keyword k
-                                   WHERE k.Run = c.Run AND k.Cluster = c.Cluster AND k.Rank <= 3))
-    WHERE Run = @run;
+    SET Keywords = d.Keywords, Name = iif(c.Renamed, c.Name, d.Name)
+    FROM described_names(@descriptions) d
+    WHERE c.Run = @run AND c.Cluster = d.Cluster;
 END

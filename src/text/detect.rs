@@ -85,7 +85,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     trimmed.filter(|word| !word.is_empty())
 }
 
-fn owners(word: &str) -> u64 {
+/// A bit for each language, by its place in `LANGUAGES`, that has this stop word.
+pub fn stop_word_owners(word: &str) -> u64 {
     OWNERS.get(word).copied().unwrap_or(0)
 }
 
@@ -104,7 +105,7 @@ impl Opening {
             }
         };
         let mut hits = [0_u32; u64::BITS as usize];
-        for mut owners in words(&text).map(owners).filter(|_| script == Script::Latin) {
+        for mut owners in words(&text).map(stop_word_owners).filter(|_| script == Script::Latin) {
             while owners != 0 {
                 hits[owners.trailing_zeros() as usize] += 1;
                 owners &= owners - 1;
@@ -153,7 +154,7 @@ fn language_of(voted: Option<usize>, group: &[&Opening]) -> Option<usize> {
 
 /// The uses of a language's stop words that English does not share.
 fn own_stop_words(language: usize, text: &str) -> impl Iterator<Item = &str> {
-    words(text).filter(move |word| owners(word) & (1 << language | 1 << ENGLISH) == 1 << language)
+    words(text).filter(move |word| stop_word_owners(word) & (1 << language | 1 << ENGLISH) == 1 << language)
 }
 
 fn is_borne_out(language: usize, text: &str) -> bool {

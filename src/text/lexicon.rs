@@ -17,6 +17,9 @@ pub struct Lexicon {
     buffer: String,
 }
 
+/// Stands between the two stems of a pair.
+pub const PAIR_MARK: &str = " + ";
+
 /// In place of the stem of a form that is not counted.
 const DROPPED: u32 = u32::MAX;
 
@@ -50,7 +53,7 @@ impl Lexicon {
         let key = format!(" {spelling}");
         self.form_numbers.get(&key, 0..key.len()).map(|form| form as usize).unwrap_or_else(|| {
             let stem = |form| self.stem_of(form).map_or("", |stem| self.stem(stem));
-            let stem = format!("{} {}", stem(first), stem(second));
+            let stem = [stem(first), stem(second)].join(PAIR_MARK);
             self.add(&key, &spelling, Some(&stem))
         })
     }

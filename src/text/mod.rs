@@ -17,12 +17,12 @@ mod settings;
 mod spellings;
 mod tokenizer;
 
-pub use characters::{is_han, is_unspaced};
-pub use composite::is_address;
+pub use characters::is_han;
+pub use composite::{is_abbreviation, is_address};
 pub use counter::{Texts, WordCounter, WordCounts};
-pub use detect::Sample;
+pub use detect::{Sample, stop_word_owners};
 pub use language::{LANGUAGES, Language, languages_named, listed_words, names_of};
-pub use lexicon::Lexicon;
+pub use lexicon::{Lexicon, PAIR_MARK};
 pub use settings::Settings;
 pub use spellings::Spellings;
 pub use tokenizer::Tokenizer;

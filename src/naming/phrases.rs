@@ -1,0 +1,142 @@
+//! Finds the words and phrases of a cluster's sample that could be parts of its name.
+//!
+//! Wordings with the same content words are one candidate, so "card has not arrived" adds to "card
+//! hasn't arrived". A candidate scores Σ weight(w) · √(its frequency / w's frequency) over its
+//! keywords w: all of a word's weight if the word never stands outside it.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use super::Keyword;
+use super::names::Part;
+use super::reading::{Reading, Word};
+use super::roles::{Role, listed};
+use crate::text::is_han;
+
+const MAX_WORDS: usize = 5;
+const MAX_CONTENT_WORDS: usize = 3;
+/// A phrase says more than its words do apart.
+const PHRASE_BONUS: f32 = 1.3;
+/// A word by itself that is one letter or one Chinese character says little.
+const LETTER_PENALTY: f32 = 0.4;
+const PARTS: usize = 30;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Key {
+    stems: [Option<u32>; MAX_CONTENT_WORDS],
+    negated: bool,
+    /// The form of a particle at the end.
+    particle: Option<u32>,
+}
+
+impl Key {
+    fn stems(&self) -> impl Iterator<Item = usize> {
+        self.stems.iter().flatten().map(|&stem| stem as usize)
+    }
+
+    fn is_phrase(&self) -> bool {
+        self.stems[1].is_some() || self.negated || self.particle.is_some()
+    }
+}
+
+struct Use<'a> {
+    passage: usize,
+    words: &'a [Word<'a>],
+}
+
+/// The best parts first. Every keyword is among the candidates, so a cluster without text has some.
+pub fn rank(keywords: &[Keyword], reading: &Reading<'_>) -> Vec<Part> {
+    let stem_of = |keyword: &Keyword| reading.find_stem(&keyword.stem);
+    let weights: HashMap<_, _> = keywords.iter().filter_map(|it| Some((stem_of(it)?, it.weight))).collect();
+    let total: f32 = reading.passages.iter().map(|passage| passage.weight).sum();
+    // A phrase that one or two writers in many happened to use names nothing.
+    let least = (1.5 + reading.passages.len() as f32 / 60.0).min(total);
+
+    let mut scored = Vec::new();
+    for (key, uses) in candidates(reading, &weights) {
+        let passages = uses.chunk_by(|a, b| a.passage == b.passage);
+        let frequency: f32 = passages.map(|same| reading.passages[same[0].passage].weight).sum();
+        let credit = |stem| weights.get(&stem).unwrap_or(&0.0) * (frequency / reading.frequency(stem)).sqrt();
+        let factor = match key.is_phrase() {
+            true if frequency < least => continue,
+            true => PHRASE_BONUS,
+            false => brevity_penalty(uses[0].words[0].typed),
+        };
+        scored.push((factor * key.stems().map(credit).sum::<f32>(), frequency / total, key, uses));
+    }
+    // Of equals, the fuller phrase and then the one read first.
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.2.stems().count().cmp(&a.2.stems().count())));
+
+    let read = scored.into_iter().take(PARTS).map(|(score, share, key, uses)| Part {
+        text: reading.write(usual_wording(&uses)),
+        stems: key.stems().map(|stem| reading.lexicon.stem(stem).into()).collect(),
+        score,
+        share,
+    });
+    let unread = keywords.iter().filter(|keyword| stem_of(keyword).is_none_or(|stem| reading.frequency(stem) == 0.0));
+    let unread = unread.map(|keyword| Part {
+        text: keyword.text.clone(),
+        stems: vec![keyword.stem.clone()],
+        score: keyword.weight * brevity_penalty(&keyword.text),
+        share: 0.0,
+    });
+    let mut parts: Vec<_> = read.chain(unread).collect();
+    parts.sort_by(|a, b| b.score.total_cmp(&a.score));
+    parts
+}
+
+fn brevity_penalty(word: &str) -> f32 {
+    let is_letter = word.chars().count() == 1 && word.starts_with(|only: char| only.is_lowercase() || is_han(only));
+    if is_letter { LETTER_PENALTY } else { 1.0 }
+}
+
+/// Every run of words that holds a keyword and could stand alone, in the order first read.
+fn candidates<'a>(reading: &Reading<'a>, weights: &HashMap<usize, f32>) -> Vec<(Key, Vec<Use<'a>>)> {
+    let (mut found, mut places) = (Vec::<(Key, Vec<Use<'a>>)>::new(), HashMap::default());
+    let takes_in: Vec<_> = listed("takes-in").collect();
+    let spelling = |word: &Word<'_>| reading.lexicon.spelling(word.form);
+    for (passage, all) in reading.passages.iter().map(|passage| &passage.words[..]).enumerate() {
+        for start in (0..all.len()).filter(|&start| matches!(all[start].role, Role::Content | Role::Negation)) {
+            let (mut key, mut content_words, mut has_keyword) = (Key::default(), 0, false);
+            for (end, word) in all.iter().enumerate().skip(start).take(MAX_WORDS) {
+                if word.role == Role::Noise || (end > start && word.joint.is_none()) {
+                    break;
+                }
+                let follows_content = end > start && all[end - 1].role == Role::Content;
+                let is_particle = follows_content
+                    && (word.role == Role::Particle
+                        || spelling(word) == "in" && takes_in.contains(&spelling(&all[end - 1])));
+                key.negated |= word.role == Role::Negation;
+                key.particle = is_particle.then_some(word.form as u32);
+                match reading.lexicon.stem_of(word.form).filter(|_| word.role == Role::Content) {
+                    Some(stem) if content_words == MAX_CONTENT_WORDS || key.stems().any(|other| other == stem) => break,
+                    Some(stem) => {
+                        key.stems[content_words] = Some(stem as u32);
+                        content_words += 1;
+                        has_keyword |= weights.contains_key(&stem);
+                    }
+                    None if is_particle => {}
+                    None => continue,
+                }
+                if has_keyword {
+                    let place = *places.entry(key).or_insert(found.len());
+                    if place == found.len() {
+                        found.push((key, Vec::new()));
+                    }
+                    found[place].1.push(Use { passage, words: &all[start..=end] });
+                }
+            }
+        }
+    }
+    found
+}
+
+/// The wording with the most uses for its length.
+fn usual_wording<'a>(uses: &[Use<'a>]) -> &'a [Word<'a>] {
+    let wording = |it: &Use<'_>| it.words.iter().map(|word| word.form).collect::<Vec<_>>();
+    let mut counts: HashMap<_, usize> = HashMap::default();
+    uses.iter().for_each(|it| *counts.entry(wording(it)).or_default() += 1);
+    let best = uses.iter().min_by_key(|it| Reverse(60 * counts[&wording(it)] / it.words.len()));
+    best.map_or(&[], |it| it.words)
+}
