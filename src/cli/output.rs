@@ -31,22 +31,42 @@ pub struct OutputOptions {
 impl OutputOptions {
     pub fn printer(&self) -> Result<Printer> {
         let ending = self.output.as_deref().and_then(Path::extension).and_then(|ending| ending.to_str());
+        ensure!(
+            self.format.is_some() || !ending.is_some_and(|ending| ending.eq_ignore_ascii_case("xlsx")),
+            "only docword export writes Excel workbooks: end the name with .csv or .json"
+        );
         let format = self.format.or_else(|| Format::from_str(ending?, true).ok()).unwrap_or(Format::Table);
-        let file = self.output.as_deref().map(OutputFile::create).transpose()?;
-        let out: Box<dyn Write> = match &file {
-            Some(file) => Box::new(file.writer()?),
-            None => Box::new(std::io::stdout()),
+        Printer::new(format, self.output.as_deref())
+    }
+}
+
+/// Standard output, or a file that is kept once it is finished.
+pub struct Destination {
+    pub out: BufWriter<Box<dyn Write + Send>>,
+    file: Option<OutputFile>,
+}
+
+impl Destination {
+    pub fn new(path: Option<&Path>) -> Result<Self> {
+        let (out, file): (Box<dyn Write + Send>, _) = match path {
+            None => (Box::new(std::io::stdout()), None),
+            // A pipe or a device is written to, never replaced.
+            Some(path) if path.exists() && !path.is_file() => {
+                let opened = std::fs::File::options().write(true).open(path);
+                (Box::new(opened.with_context(|| path.display().to_string())?), None)
+            }
+            Some(path) => {
+                let file = OutputFile::create(path)?;
+                (Box::new(file.writer()?), Some(file))
+            }
         };
-        Ok(Printer {
-            format,
-            out: BufWriter::new(out),
-            file,
-            columns: Vec::new(),
-            table: None,
-            rows: 0,
-            shows_returns: false,
-            cuts_cells: true,
-        })
+        Ok(Self { out: BufWriter::with_capacity(1 << 16, out), file })
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.out.flush()?;
+        drop(self.out);
+        self.file.map_or(Ok(()), OutputFile::keep)
     }
 }
 
@@ -59,12 +79,17 @@ pub struct OutputFile {
 impl OutputFile {
     pub fn create(path: &Path) -> Result<Self> {
         ensure!(!is_database(path), "{} is a database, and is not written over", path.display());
+        ensure!(path.is_file() || !path.exists(), "{} is not an ordinary file, and is not replaced", path.display());
+        // A symbolic link stays one.
+        let path = &path.canonicalize().unwrap_or_else(|_| path.into());
+        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        ensure!(folder.is_dir(), "{}: there is no such folder", folder.display());
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(
             path.metadata().map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| old.permissions()),
         );
-        let draft = builder.prefix(".docword").tempfile_in(path.parent().unwrap_or(Path::new(".")));
+        let draft = builder.prefix(".docword").tempfile_in(folder);
         Ok(Self { path: path.into(), draft: draft.with_context(|| path.display().to_string())? })
     }
 
@@ -86,8 +111,8 @@ pub fn is_database(path: &Path) -> bool {
 
 pub struct Printer {
     format: Format,
-    out: BufWriter<Box<dyn Write>>,
-    file: Option<OutputFile>,
+    to: Destination,
+    is_terminal: bool,
     columns: Vec<String>,
     table: Option<Table>,
     rows: usize,
@@ -98,6 +123,19 @@ pub struct Printer {
 }
 
 impl Printer {
+    pub fn new(format: Format, path: Option<&Path>) -> Result<Self> {
+        Ok(Self {
+            format,
+            to: Destination::new(path)?,
+            is_terminal: path.is_none() && std::io::stdout().is_terminal(),
+            columns: Vec::new(),
+            table: None,
+            rows: 0,
+            shows_returns: false,
+            cuts_cells: true,
+        })
+    }
+
     pub fn start(&mut self, columns: &[&str]) -> Result<()> {
         self.end_table()?;
         self.columns = columns.iter().map(|&name| name.into()).collect();
@@ -105,7 +143,7 @@ impl Printer {
             Format::Table => {
                 let mut table = Table::new();
                 table.load_style(presets::NOTHING).set_header(columns.iter().map(|name| printable(name)));
-                if self.file.is_none() && std::io::stdout().is_terminal() {
+                if self.is_terminal {
                     table.load_style(presets::UTF8_FULL_CONDENSED).set_content_arrangement(ContentArrangement::Dynamic);
                 }
                 self.table = Some(table);
@@ -128,7 +166,7 @@ impl Printer {
                 let key = if object.contains_key(name) { format!("{name}:{}", position + 1) } else { name.clone() };
                 object.insert(key, value.to_json());
             }
-            write!(self.out, "{}{}", if self.rows == 1 { "[" } else { ",\n " }, serde_json::Value::Object(object))?;
+            write!(self.to.out, "{}{}", if self.rows == 1 { "[" } else { ",\n " }, serde_json::Value::Object(object))?;
         }
         Ok(())
     }
@@ -137,21 +175,19 @@ impl Printer {
         let mut record = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
         fields.into_iter().try_for_each(|field| record.write_field(&*field))?;
         record.write_record(None::<&[u8]>)?;
-        Ok(self.out.write_all(&record.into_inner()?)?)
+        Ok(self.to.out.write_all(&record.into_inner()?)?)
     }
 
     fn end_table(&mut self) -> Result<()> {
-        self.table.take().map_or(Ok(()), |table| Ok(writeln!(self.out, "{}", table.trim_fmt())?))
+        self.table.take().map_or(Ok(()), |table| Ok(writeln!(self.to.out, "{}", table.trim_fmt())?))
     }
 
     pub fn finish(mut self) -> Result<()> {
         self.end_table()?;
         if self.format == Format::Json {
-            writeln!(self.out, "{}]", if self.rows == 0 { "[" } else { "" })?;
+            writeln!(self.to.out, "{}]", if self.rows == 0 { "[" } else { "" })?;
         }
-        self.out.flush()?;
-        drop(self.out);
-        self.file.map_or(Ok(()), OutputFile::keep)
+        self.to.finish()
     }
 }
 

@@ -1,5 +1,6 @@
 //! The commands that take documents out of a database.
 
+mod export;
 mod search;
 
 use anyhow::Result;
@@ -9,6 +10,7 @@ use clap::Subcommand;
 pub enum Command {
     Search(search::Search),
     Similar(search::Similar),
+    Export(export::Export),
 }
 
 impl Command {
@@ -16,6 +18,7 @@ impl Command {
         match self {
             Self::Search(command) => command.run(),
             Self::Similar(command) => command.run(),
+            Self::Export(command) => command.run(),
         }
     }
 }
