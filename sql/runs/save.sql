@@ -9,70 +9,181 @@ CREATE PROCEDURE Run_Save
     @fill_empty bit,     -- whether a cluster left empty must take a document
     @run        int OUTPUT,
     @seed       int = 0,
-    @name       text = NULL
+    @name       text = NULL,
+    @fresh      bit = 0,    -- carry nothing over from the run that has this name
+    @keep       int = NULL  -- drop all but this many runs of this name
 AS
 BEGIN
     PROGRESS 'Saving the run';
-    DECLARE @model object = model_new(@docs, (SELECT Tokenizer FROM docword_corpus WHERE Corpus = @corpus), @scorer);
+    DECLARE @model object, @placed object, @earlier int;
+    EXEC Run_Model @corpus, @docs, @scorer, @members, @fill_empty, @model OUTPUT, @placed OUTPUT;
+    EXEC Refit_Recall @corpus, @name, @fresh, @earlier OUTPUT;
+    EXEC Run_Create @method, @corpus, @earlier, @run OUTPUT, @seed, @name, @keep;
+
+    IF (@earlier IS NULL)
+        EXEC Run_Number @run, @placed;
+    ELSE
+        EXEC Refit_Number @run, @earlier, @docs, @placed;
+    EXEC Run_Store @run, @model, @docs, @placed;
+
+    IF (@earlier IS NOT NULL)
+        EXEC Refit_CarryEdits @run, @earlier;
+    IF (EXISTS (SELECT 1 FROM docword_guide))
+        EXEC Steer_Finish @run;
+    IF (EXISTS (SELECT 1 FROM docword_pin WHERE Run = @run))
+    BEGIN
+        EXEC Edit_ApplyPins @run, @docs, @model OUTPUT;
+        EXEC Edit_Settle @run, @model, @docs;
+    END
+
+    EXEC Run_Name @run, @docs;
+    IF (@earlier IS NOT NULL)
+        EXEC Refit_Report @run, @earlier;
+    UPDATE docword_state SET CurrentRun = @run;
+    IF (@keep IS NOT NULL)
+        EXEC Refit_Prune @name, @keep;
+END
+
+-- Makes a model of a scorer, and places the documents with it.
+CREATE PROCEDURE Run_Model
+    @corpus     text,
+    @docs       object,
+    @scorer     object,
+    @members    object,
+    @fill_empty bit,
+    @model      object OUTPUT,
+    @placed     object OUTPUT
+AS
+BEGIN
+    SET @model = model_new(@docs, (SELECT Tokenizer FROM docword_corpus WHERE Corpus = @corpus), @scorer);
     IF (is_object(@members))
         SET @model = model_following(@model, @docs, @members);
 
-    DECLARE @placed object = model_place(@model, @docs);
+    SET @placed = model_place(@model, @docs);
     IF (@fill_empty AND EXISTS (SELECT 1 FROM placed_sizes(@placed) WHERE Size = 0))
     BEGIN
         SET @model = model_filled(@model, @docs, @placed);
         SET @placed = model_place(@model, @docs);
     END
-
-    DECLARE @bytes blob = model_bytes(@model);
-    INSERT INTO docword_model (Checksum, Bytes) VALUES (model_checksum(@bytes), @bytes);
-
-    UPDATE ClusterRun SET Name = NULL WHERE Name = @name;
-    INSERT INTO ClusterRun (Name, GivenName, Corpus, Method, K, Seed, Options, Replaced, Model)
-    VALUES (@name, @name, @corpus, @method, (SELECT count(*) FROM placed_sizes(@placed) WHERE Size > 0),
-            @seed, @call_arguments, @replaced_steps, (SELECT max(Model) FROM docword_model));
-    SET @run = last_insert_rowid();
-
-    EXEC Run_Number @run, @placed;
-    EXEC Run_StoreMembers @run, @docs, @placed;
-    EXEC Run_Describe @run, @docs;
-    UPDATE docword_state SET CurrentRun = @run;
 END
 
--- Gives each component that holds documents a cluster's number, largest first.
+-- Adds the run's row, which takes the name from any run that has it.
+CREATE PROCEDURE Run_Create
+    @method  text,
+    @corpus  text,
+    @earlier int,  -- the run that it continues
+    @run     int OUTPUT,
+    @seed    int,
+    @name    text,
+    @keep    int
+AS
+BEGIN
+    DECLARE @selection text = (SELECT Selection FROM docword_selection);
+    DECLARE @within int = json_extract(@selection, '$.within');
+    IF (trim(@name) = '')
+        THROW 'a run''s name cannot be empty';
+    IF (@keep IS NOT NULL AND (@keep < 1 OR @name IS NULL))
+        THROW '--keep (@keep) must be at least 1, and needs a --name (@name)';
+    IF (@name = (SELECT GivenName FROM ClusterRun WHERE Run = @within))
+        THROW printf('a run within %s cannot take its name, which would lose the other clusters: choose another', @name);
+
+    UPDATE ClusterRun SET Name = NULL WHERE Name = @name;
+    INSERT INTO ClusterRun (Name, GivenName, Corpus, Method, K, Seed, Options, Replaced, Kind, Parent, Selection, LastCluster)
+    VALUES (@name, @name, @corpus, @method, 0, @seed, @call_arguments, @replaced_steps,
+            CASE WHEN @earlier THEN 'refit' WHEN @within THEN 'within' ELSE 'fit' END, coalesce(@earlier, @within),
+            json_set(@selection, '$.last_doc', (SELECT max(Doc) FROM DocText)),
+            coalesce((SELECT LastCluster FROM ClusterRun WHERE Run = @earlier), 0));
+    SET @run = last_insert_rowid();
+END
+
+-- Gives a new cluster's number to each component that holds documents and has none, largest first.
 CREATE PROCEDURE Run_Number
     @run    int,
     @placed object
 AS
 BEGIN
     INSERT INTO docword_component (Run, Component, Cluster)
-    SELECT @run, Component, row_number() OVER (ORDER BY Size DESC, Component)
-    FROM placed_sizes(@placed) WHERE Size > 0;
+    SELECT @run, Component,
+           (SELECT LastCluster FROM ClusterRun WHERE Run = @run) + row_number() OVER (ORDER BY Size DESC, Component)
+    FROM placed_sizes(@placed)
+    WHERE Size > 0 AND Component NOT IN (SELECT Component FROM docword_component WHERE Run = @run);
 
     INSERT INTO docword_cluster (Run, Cluster, Size)
     SELECT @run, c.Cluster, sum(p.Size)
     FROM placed_sizes(@placed) p
     CROSS JOIN docword_component c ON c.Run = @run AND c.Component = p.Component
     GROUP BY c.Cluster;
+
+    UPDATE ClusterRun
+    SET AskedK = coalesce((SELECT AskedK FROM docword_selection), (SELECT count(*) FROM placed_sizes(@placed)))
+    WHERE Run = @run;
 END
 
--- Stores a row for each selected document.
-CREATE PROCEDURE Run_StoreMembers
+-- Stores a run's model, a row for each selected document, and the tree of its clusters.
+CREATE PROCEDURE Run_Store
     @run    int,
+    @model  object,
     @docs   object,
     @placed object
 AS
 BEGIN
-    INSERT INTO docword_member (Run, Doc, Cluster, Score, SecondCluster, SecondScore)
-    SELECT @run, p.Doc, best.Cluster, p.Score, second.Cluster, iif(second.Cluster, p.SecondScore, NULL)
-    FROM placed_rows(@docs, @placed) p
-    LEFT JOIN docword_component best ON best.Run = @run AND best.Component = p.Component
-    LEFT JOIN docword_component second ON second.Run = @run AND second.Component = p.SecondComponent;
+    DECLARE @numbering object = (SELECT component_clusters(Component, Cluster) FROM docword_component WHERE Run = @run);
+    DECLARE @assigned object = model_assign(@model, @docs, @placed, @numbering);
+    EXEC Run_StoreModel @run, @model;
+    EXEC Run_StoreMembers @run, @docs, @assigned;
 
     DECLARE @wordless int = (SELECT count(*) FROM docword_selected) - matrix_documents(@docs);
     IF (@wordless > 0)
     BEGIN
         INSERT OR IGNORE INTO docword_member (Run, Doc, Status) SELECT @run, Doc, 'no words' FROM docword_selected;
-        PRINT @wordless || iif(@wordless = 1, ' document has', ' documents have') || ' no usable word, and so no cluster.';
+        IF (changes() > 0)
+            PRINT @wordless || iif(@wordless = 1, ' document has', ' documents have') || ' no usable word, and so no cluster.';
     END
+
+    DELETE FROM docword_node WHERE Run = @run;
+    INSERT INTO docword_node (Run, Node, Parent, Distance, Clusters)
+    SELECT @run, Node, Parent, Distance, Clusters FROM merge_tree(@docs, @assigned, @numbering);
+
+    UPDATE ClusterRun
+    SET (K, LastCluster) = (SELECT count(*), max(LastCluster, max(Cluster)) FROM docword_cluster WHERE Run = @run)
+    WHERE Run = @run;
+END
+
+-- Stores a run's model, unless another run has the same.
+CREATE PROCEDURE Run_StoreModel
+    @run   int,
+    @model object
+AS
+BEGIN
+    DECLARE @bytes blob = model_bytes(@model), @old int = (SELECT Model FROM ClusterRun WHERE Run = @run);
+    DECLARE @checksum int = model_checksum(@bytes);
+    IF (NOT EXISTS (SELECT 1 FROM docword_model WHERE Checksum = @checksum))
+        INSERT INTO docword_model (Checksum, Bytes) VALUES (@checksum, @bytes);
+
+    UPDATE ClusterRun SET Model = (SELECT max(Model) FROM docword_model WHERE Checksum = @checksum) WHERE Run = @run;
+    IF (@old IS NOT NULL)
+        DELETE FROM docword_model WHERE Model = @old AND NOT EXISTS (SELECT 1 FROM ClusterRun WHERE Model = @old);
+END
+
+CREATE PROCEDURE Run_StoreMembers
+    @run      int,
+    @docs     object,
+    @assigned object
+AS
+BEGIN
+    INSERT OR REPLACE INTO docword_member (Run, Doc, Cluster, Component, Score, SecondCluster, SecondScore)
+    SELECT @run, Doc, Cluster, Component, Score, SecondCluster, SecondScore FROM assigned_rows(@docs, @assigned);
+END
+
+-- Describes a run's clusters. Those that come to it with a name keep that name.
+CREATE PROCEDURE Run_Name
+    @run  int,
+    @docs object
+AS
+BEGIN
+    DECLARE @inherited text = (SELECT json_group_array(Cluster) FROM docword_cluster
+                               WHERE Run = @run AND Name IS NOT NULL AND NOT Renamed);
+    UPDATE docword_cluster SET Renamed = 1 WHERE Run = @run AND Name IS NOT NULL;
+    EXEC Run_Describe @run, @docs;
+    UPDATE docword_cluster SET Renamed = 0 WHERE Run = @run AND Cluster IN (SELECT value FROM json_each(@inherited));
 END

@@ -14,12 +14,16 @@ use super::session::SessionOptions;
 #[command(after_help = "\
 Examples:
   docword show tickets.db
-  docword show tickets.db 3 --limit 10")]
+  docword show tickets.db 3 --limit 10
+  docword show tickets.db --tree")]
 pub struct Show {
     /// The database
     db: PathBuf,
-    /// A cluster, whose documents are listed from typical to stray
-    cluster: Option<i64>,
+    /// A cluster's number or name; its documents are listed from typical to stray
+    cluster: Option<String>,
+    /// Print the tree in which the clusters merge, the most alike deepest
+    #[arg(long, conflicts_with = "cluster")]
+    tree: bool,
     /// The run's name or number [default: the current run]
     #[arg(long)]
     run: Option<String>,
@@ -32,7 +36,7 @@ pub struct Show {
 
 impl Show {
     pub fn run(self) -> Result<()> {
-        let mut script = Script::calling("Show");
+        let mut script = Script::calling(if self.tree { "Tree" } else { "Show" });
         script.with("run", self.run).with("cluster", self.cluster).with("limit", self.limit);
         SessionOptions::default().open(&self.db)?.print(&script, &self.output)
     }

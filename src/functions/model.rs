@@ -1,5 +1,7 @@
 //! Making, storing and applying models.
 
+mod runs;
+
 use anyhow::{Context, Result, ensure};
 
 use crate::kernels::documents::Documents;
@@ -7,6 +9,7 @@ use crate::model::{Model, Placements};
 use crate::sqlite::{Registry, Rows, Value};
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
+    runs::register(registry)?;
     registry.kernel("model_new", 3, |args| {
         let model = Model::new(&*args.object(0)?, args.get(1)?, args.object(2)?);
         model.check().map(|()| model)

@@ -1,7 +1,105 @@
-use anyhow::Result;
+//! `docword_predict(text [, run])`.
 
-use crate::sqlite::Registry;
+use std::sync::{Arc, Mutex, PoisonError};
 
-pub fn register(_: Registry<'_>) -> Result<()> {
-    Ok(())
+use anyhow::{Context, Result};
+use foldhash::HashMap;
+use rusqlite::{Connection, OptionalExtension};
+
+use crate::import::Source;
+use crate::model::Model;
+use crate::model::clusters::Numbering;
+use crate::model::predictor::Predictor;
+use crate::schema;
+use crate::sqlite::{Registry, Rows, Value};
+
+/// One query may compare a few runs, row by row.
+const CACHED_RUNS: usize = 4;
+
+/// `docword_state`, which changes with any run, and the argument that names the run.
+type Key = (Option<i64>, Option<i64>, Value);
+
+struct Run {
+    key: Key,
+    checksum: i64,
+    predictor: Arc<Predictor>,
+    numbering: Numbering,
+    names: HashMap<u32, Option<String>>,
+}
+
+/// The latest last.
+#[derive(Default)]
+struct Cache(Vec<Arc<Run>>);
+
+pub fn register(registry: Registry<'_>) -> Result<()> {
+    // A whole source as one table, so that `Predict` gives one result for a file.
+    registry.rows("source_texts", "source", "Name, Text", |args| {
+        let (source, mut rows) = (args.object::<Source>(0)?, Vec::new());
+        while let Some(batch) = source.next_batch()? {
+            rows.extend(
+                batch.0.iter().map(|document| [document.name.as_str().into(), document.text.as_deref().into()]),
+            );
+        }
+        Ok(rows.into_iter().collect())
+    })?;
+    let cache = Mutex::new(Cache::default());
+    registry.rows("docword_predict", "text, run", "Cluster, ClusterName, Score, Rank", move |args| {
+        let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let run = args.with_connection(|connection| cache.find(connection, args.value(1)))?;
+        let ranked = run.predictor.predict(&args.text(0).unwrap_or_default(), &run.numbering);
+        Ok(Rows::new(ranked.len(), move |row, column| match column {
+            0 => ranked[row].cluster.into(),
+            1 => run.names.get(&ranked[row].cluster).cloned().flatten().into(),
+            2 => ranked[row].score.into(),
+            _ => (row + 1).into(),
+        }))
+    })
+}
+
+impl Cache {
+    fn find(&mut self, connection: &Connection, wanted: Value) -> Result<Arc<Run>> {
+        // An open statement holds one snapshot for all that is read below.
+        let state = connection.prepare("SELECT CurrentRun, Stamp FROM main.docword_state");
+        let mut state = state.or_else(|error| schema::require(connection).and(Err(error.into())))?;
+        let mut rows = state.raw_query();
+        let row = rows.next()?.context("docword_state is empty")?;
+        let key = (row.get(0)?, row.get(1)?, wanted);
+        if let Some(run) = self.0.iter().find(|run| run.key == key) {
+            return Ok(run.clone());
+        }
+        let run = Arc::new(self.load(connection, key)?);
+        self.0.push(run.clone());
+        self.0.drain(..self.0.len().saturating_sub(CACHED_RUNS));
+        Ok(run)
+    }
+
+    fn load(&self, connection: &Connection, key: Key) -> Result<Run> {
+        let (current, _, wanted) = &key;
+        let sql = "SELECT Run, Model, Checksum FROM ClusterRun JOIN docword_model USING (Model)
+                   WHERE Run = coalesce(?1, ?2) OR (Name = ?1 AND typeof(?1) = 'text') ORDER BY Name IS ?1 DESC";
+        let found = connection.query_row(sql, (wanted, current), |row| <(i64, i64, i64)>::try_from(row)).optional()?;
+        let (run, model, checksum) = found.with_context(|| match wanted {
+            Value::Null => "there is no run yet: cluster first, with docword cluster or EXEC EM".into(),
+            _ => format!("there is no run {wanted}"),
+        })?;
+
+        let predictor = match self.0.iter().find(|cached| cached.checksum == checksum) {
+            Some(cached) => cached.predictor.clone(),
+            None => {
+                let sql = "SELECT Bytes FROM docword_model WHERE Model = ?1";
+                let bytes: Vec<u8> = connection.query_one(sql, [model], |row| row.get(0))?;
+                Arc::new(Predictor::new(Model::from_bytes(&bytes)?)?)
+            }
+        };
+
+        let (mut numbering, mut names) = (Numbering::default(), HashMap::default());
+        let sql = "SELECT Component, Cluster, Name FROM docword_component JOIN docword_cluster USING (Run, Cluster)
+                   WHERE Run = ?1";
+        for row in connection.prepare(sql)?.query_map([run], |row| <(u32, u32, Option<String>)>::try_from(row))? {
+            let (component, cluster, name) = row?;
+            numbering.insert(component, cluster)?;
+            names.insert(cluster, name);
+        }
+        Ok(Run { key, checksum, predictor, numbering, names })
+    }
 }

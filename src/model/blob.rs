@@ -45,9 +45,15 @@ impl Model {
             self.anchors.values().all(|&component| (component as usize) < self.components()),
             "an anchor has no component"
         );
-        match &*self.scorer {
-            Scorer::Linear(linear) => linear.check(words),
-            Scorer::Contexts(contexts) => contexts.check(words),
+        self.edits.check(&self.scorer, words)
+    }
+}
+
+impl Scorer {
+    pub(super) fn check(&self, words: usize) -> Result<()> {
+        match self {
+            Self::Linear(linear) => linear.check(words),
+            Self::Contexts(contexts) => contexts.check(words),
         }
     }
 }

@@ -22,12 +22,17 @@ pub struct Placements {
 }
 
 impl Model {
-    /// Maps each document's scores, in parallel.
-    pub fn map_scores<T: Send>(&self, documents: &Documents, map: impl Fn(&mut [f32]) -> T + Sync) -> Result<Vec<T>> {
+    pub(super) fn check_words(&self, documents: &Documents) -> Result<()> {
         ensure!(
             documents.words.len() == self.vocabulary.stems.len(),
             "the documents are not in the model's vocabulary"
         );
+        Ok(())
+    }
+
+    /// Maps each document's scores, in parallel.
+    pub fn map_scores<T: Send>(&self, documents: &Documents, map: impl Fn(&mut [f32]) -> T + Sync) -> Result<Vec<T>> {
+        self.check_words(documents)?;
         let rows = documents.counts.rows().zip(&documents.docs);
         Ok(rows
             .map_init(Scratch::default, |scratch, (counts, document)| map(self.scores(document, counts, scratch)))

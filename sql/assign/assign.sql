@@ -1,0 +1,88 @@
+-- Adds to a run the documents that have come or changed since it was made, with no refit, and
+-- proposes the new topics among them. Returns the run's number.
+CREATE PROCEDURE Assign
+    @run     any = NULL,
+    @propose bit = 1
+AS
+BEGIN
+    EXEC Corpus_Refresh;
+    EXEC Run_Find @run OUTPUT;
+    DECLARE @corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @run);
+    EXEC Assign_Select @run, @corpus;
+
+    DECLARE @count int = (SELECT count(*) FROM docword_selected);
+    IF (@count = 0)
+    BEGIN
+        PRINT printf('Run %d has no new document to take. Import adds documents to its corpus, %s.', @run, @corpus);
+        RETURN @run;
+    END
+
+    DELETE FROM docword_member WHERE Run = @run AND Doc IN docword_selected;
+    EXEC Assign_Place @run, @corpus;
+    EXEC Run_HoldPins @run;
+    DELETE FROM docword_score WHERE Run = @run;
+    INSERT OR IGNORE INTO docword_recent (Run, Doc) SELECT @run, Doc FROM docword_selected;
+
+    DECLARE @unknown int = (SELECT count(*) FROM docword_member WHERE Run = @run AND Doc IN docword_selected AND Cluster IS NULL);
+    PRINT printf('Added %d %s to run %d', @count, iif(@count = 1, 'document', 'documents'), @run)
+          || iif(@unknown, printf(', %d of them with no known word and so no cluster.', @unknown), '.');
+    RETURN @run;
+END
+
+-- Selects the documents that a run lacks and would have chosen, and those of its own that were edited.
+CREATE PROCEDURE Assign_Select
+    @run    int,
+    @corpus text
+AS
+BEGIN
+    DECLARE @selection text = (SELECT Selection FROM ClusterRun WHERE Run = @run);
+    DECLARE @within int = json_extract(@selection, '$.within');
+    EXEC Run_ClearSelection;
+
+    -- An old document that the source no longer has was left out on purpose.
+    INSERT INTO docword_selected
+    SELECT Doc FROM DocText d
+    WHERE Corpus = @corpus AND NOT EXISTS (SELECT 1 FROM docword_member m WHERE m.Run = @run AND m.Doc = d.Doc)
+      AND (Doc > coalesce(json_extract(@selection, '$.last_doc'), 0) OR NOT json_extract(@selection, '$.latest_import')
+           OR EXISTS (SELECT 1 FROM docword_source_row s WHERE s.Corpus = @corpus AND s.Doc = d.Doc));
+
+    IF (@within IS NOT NULL)
+        PRINT printf('Run %d takes its new documents from run %d', @run, @within)
+              || iif(@within IN (SELECT Run FROM ClusterRun), ', so assign to that first.', ', which has been dropped.');
+    EXEC Run_Narrow @corpus, @within, json_extract(@selection, '$.clusters'), json_extract(@selection, '$.search'),
+                    json_extract(@selection, '$.where');
+    INSERT INTO docword_selected SELECT Doc FROM docword_member WHERE Run = @run AND Status = 'edited';
+END
+
+-- Places the selected documents with a run's model, a batch at a time, so that memory stays bounded.
+CREATE PROCEDURE Assign_Place
+    @run        int,
+    @corpus     text,
+    @batch_size int = 50000
+AS
+BEGIN
+    DECLARE @model object, @numbering object, @docs object;
+    DECLARE @total int = (SELECT count(*) FROM docword_selected), @done int = 0, @last int = -9223372036854775807;
+    EXEC Run_Load @run, @model OUTPUT, @numbering OUTPUT;
+
+    WHILE (@done < @total)
+    BEGIN
+        PROGRESS 'Assigning', @done, @total;
+        EXEC Run_ClearBatch;
+        INSERT INTO docword_batch SELECT Doc FROM docword_selected WHERE Doc > @last ORDER BY Doc LIMIT @batch_size;
+        EXEC Run_ReadBatch @model, @corpus, @docs OUTPUT;
+        EXEC Run_StoreMembers @run, @docs, model_assign(@model, @docs, model_place(@model, @docs), @numbering);
+        SET @last, @done = (SELECT max(Doc) FROM docword_batch), @done + @batch_size;
+    END
+    INSERT OR IGNORE INTO docword_member (Run, Doc, Status) SELECT @run, Doc, 'no known words' FROM docword_selected;
+END
+
+-- Lists the new topics that Assign has seen in a run.
+CREATE PROCEDURE Proposals
+    @run any = NULL
+READ ONLY
+AS
+BEGIN
+    EXEC Run_Find @run OUTPUT;
+    SELECT Proposal, Size, Keywords, Evidence, Example FROM RunClusterProposal WHERE Run = @run ORDER BY Proposal;
+END

@@ -1,0 +1,41 @@
+-- Makes a run the current one. Returns its number.
+CREATE PROCEDURE UseRun
+    @run any
+AS
+BEGIN
+    EXEC Run_Find @run OUTPUT;
+    UPDATE docword_state SET CurrentRun = @run;
+    RETURN @run;
+END
+
+-- Deletes a run. Its name passes to the newest run that had it before, and if it was current, its
+-- parent or else the newest run becomes so. Returns the current run's number.
+CREATE PROCEDURE DropRun
+    @run any
+AS
+BEGIN
+    IF (@run IS NULL)
+        THROW 'say which run to drop, by its name or number';
+    EXEC Run_Find @run OUTPUT;
+    DELETE FROM ClusterRun WHERE Run = @run;
+    PRINT printf('Dropped run %d.', @run);
+    SET @run = SELECT CurrentRun FROM docword_state;
+    RETURN @run;
+END
+
+-- Drops an edit, a refit or a run within another. Returns the number of the run before it.
+CREATE PROCEDURE Undo
+    @run any = NULL
+AS
+BEGIN
+    EXEC Run_Find @run OUTPUT;
+    DECLARE @parent int, @edit text;
+    SET @parent, @edit = SELECT Parent, Edit FROM ClusterRun WHERE Run = @run;
+    IF (@parent IS NULL)
+        THROW printf('there is nothing to undo, as no run comes before run %d. DropRun deletes a run', @run);
+
+    DELETE FROM ClusterRun WHERE Run = @run;
+    PRINT printf('Dropped run %d%s, and returned to run %d.', @run, ', which ' || @edit, @parent);
+    SET @run = @parent;
+    RETURN @run;
+END

@@ -1,0 +1,44 @@
+-- A stored run's model, and the cluster of each of its components.
+CREATE PROCEDURE Run_Load
+    @run       int,
+    @model     object OUTPUT,
+    @numbering object OUTPUT
+READ ONLY
+AS
+BEGIN
+    SET @model = SELECT model_load(Bytes) FROM ClusterRun JOIN docword_model USING (Model) WHERE Run = @run;
+    SET @numbering = SELECT component_clusters(Component, Cluster) FROM docword_component WHERE Run = @run;
+END
+
+CREATE PROCEDURE Run_ClearBatch
+AS
+BEGIN
+    CREATE TEMP TABLE IF NOT EXISTS docword_batch (Doc INTEGER PRIMARY KEY);
+    DELETE FROM docword_batch;
+END
+
+-- Reads the documents in docword_batch into a matrix of a model's words.
+CREATE PROCEDURE Run_ReadBatch
+    @model  object,
+    @corpus text,
+    @docs   object OUTPUT
+AS
+BEGIN
+    DECLARE @counts object, @words object, @reader object, @tokenizer text = model_tokenizer(@model);
+
+    -- If the corpus's tokeniser has changed since the fit, DocWord is not what the model expects.
+    IF (@tokenizer <> (SELECT Tokenizer FROM docword_corpus WHERE Corpus = @corpus))
+    BEGIN
+        SET @reader = text_reader(@tokenizer);
+        SET @counts, @words =
+            SELECT doc_counts(b.Doc, s.Word, s.Weight), word_list(s.Word, s.Stem)
+            FROM docword_batch b CROSS JOIN DocText d ON d.Doc = b.Doc CROSS JOIN read_stems(@reader, d.Text) s;
+    END
+    ELSE
+    BEGIN
+        SET @counts = SELECT doc_counts(w.Doc, w.Word, w.Weight) FROM docword_batch b CROSS JOIN DocWord w ON w.Doc = b.Doc;
+        SET @words = SELECT word_list(Word, coalesce(Stem, Text)) FROM WordText
+                     WHERE Corpus = @corpus OR (Corpus IS NULL AND @tokenizer IS NULL);
+    END
+    SET @docs = model_matrix(@model, @counts, @words);
+END

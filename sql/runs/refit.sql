@@ -1,0 +1,203 @@
+-- Finds the run that a fit under @name continues, if any, and fills the temporary table
+-- docword_earlier with each selected document's place in it. A document is known by its Doc, or
+-- else by its Name. One that the run lacks is placed by the run's model.
+CREATE PROCEDURE Refit_Recall
+    @corpus  text,
+    @name    text,
+    @fresh   bit,
+    @earlier int OUTPUT
+AS
+BEGIN
+    SET @earlier = SELECT Run FROM ClusterRun WHERE Name = @name AND NOT @fresh;
+    IF (@earlier IS NULL)
+        RETURN;
+
+    CREATE TEMP TABLE IF NOT EXISTS docword_earlier (Doc INTEGER PRIMARY KEY, Component INTEGER, IsNew INTEGER);
+    DELETE FROM docword_earlier;
+
+    DECLARE @earlier_corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @earlier);
+    IF (@earlier_corpus = @corpus)
+        INSERT INTO docword_earlier
+        SELECT s.Doc, m.Component, 0
+        FROM docword_selected s CROSS JOIN docword_member m ON m.Run = @earlier AND m.Doc = s.Doc
+        WHERE m.Cluster IS NOT NULL;
+    ELSE
+        INSERT INTO docword_earlier
+        SELECT s.Doc, m.Component, 0
+        FROM docword_selected s
+        CROSS JOIN DocText d ON d.Doc = s.Doc
+        CROSS JOIN DocText namesake ON namesake.Name = d.Name AND namesake.Corpus = @earlier_corpus
+        CROSS JOIN docword_member m ON m.Run = @earlier AND m.Doc = namesake.Doc
+        WHERE m.Cluster IS NOT NULL AND coalesce(instr(d.Text, namesake.Text) OR instr(namesake.Text, d.Text), 1);
+
+    DECLARE @model object, @numbering object, @docs object;
+    EXEC Run_ClearBatch;
+    INSERT INTO docword_batch SELECT Doc FROM docword_selected WHERE Doc NOT IN (SELECT Doc FROM docword_earlier);
+    IF (changes() = 0)
+        RETURN;
+    EXEC Run_Load @earlier, @model OUTPUT, @numbering OUTPUT;
+    EXEC Run_ReadBatch @model, @corpus, @docs OUTPUT;
+    INSERT INTO docword_earlier
+    SELECT Doc, Component, 1 FROM assigned_rows(@docs, model_assign(@model, @docs, model_place(@model, @docs), @numbering));
+    INSERT OR IGNORE INTO docword_earlier SELECT Doc, NULL, 1 FROM docword_batch;
+END
+
+-- Gives each component the number of the earlier cluster that it continues, and the others new numbers.
+-- Components are matched one to one, so the parts of a merged cluster are merged again.
+CREATE PROCEDURE Refit_Number
+    @run     int,
+    @earlier int,
+    @docs    object,
+    @placed  object
+AS
+BEGIN
+    EXEC Run_ClearOverlaps;
+    INSERT INTO docword_overlap (Old, New, Shared)
+    SELECT e.Component, p.Component, count(*)
+    FROM placed_rows(@docs, @placed) p CROSS JOIN docword_earlier e ON e.Doc = p.Doc
+    WHERE e.Component IS NOT NULL
+    GROUP BY 1, 2;
+    EXEC Run_Match 0.25;
+
+    INSERT INTO docword_component (Run, Component, Cluster)
+    SELECT @run, o.New, c.Cluster
+    FROM docword_overlap o JOIN docword_component c ON c.Run = @earlier AND c.Component = o.Old;
+
+    -- A component that lies almost wholly in a cluster that the user merged is a part of it too.
+    INSERT OR IGNORE INTO docword_component (Run, Component, Cluster)
+    SELECT @run, p.Component, c.Cluster
+    FROM placed_rows(@docs, @placed) p
+    CROSS JOIN docword_earlier e ON e.Doc = p.Doc
+    CROSS JOIN docword_component c ON c.Run = @earlier AND c.Component = e.Component
+    WHERE NOT e.IsNew
+      AND c.Cluster IN (SELECT Cluster FROM docword_component WHERE Run = @earlier GROUP BY Cluster HAVING count(*) > 1)
+    GROUP BY 2, 3
+    HAVING count(*) >= 0.8 * (SELECT s.Size FROM placed_sizes(@placed) s WHERE s.Component = p.Component);
+    EXEC Run_Number @run, @placed;
+END
+
+CREATE PROCEDURE Run_ClearOverlaps
+AS
+BEGIN
+    CREATE TEMP TABLE IF NOT EXISTS docword_overlap (Old, New, Shared INTEGER, Dice REAL, UNIQUE (Old, New), UNIQUE (New, Old));
+    DELETE FROM docword_overlap;
+END
+
+-- Leaves in docword_overlap a one-to-one match of old groups and new ones: greedily, by their Dice
+-- coefficient, which must reach @least.
+CREATE PROCEDURE Run_Match
+    @least float
+AS
+BEGIN
+    UPDATE docword_overlap SET Dice = d.Dice
+    FROM (SELECT rowid AS Pair, 2.0 * Shared / (sum(Shared) OVER (PARTITION BY Old) + sum(Shared) OVER (PARTITION BY New)) AS Dice
+          FROM docword_overlap) d
+    WHERE docword_overlap.rowid = d.Pair;
+    DELETE FROM docword_overlap WHERE Dice < @least;
+
+    -- A pair that is the first choice of both its groups is a match, and rules out their other pairs.
+    DECLARE @ruled_out int = 1;
+    WHILE (@ruled_out > 0)
+    BEGIN
+        WITH Ranked AS (
+            SELECT rowid AS Pair, Old, New,
+                   row_number() OVER (PARTITION BY Old ORDER BY Dice DESC, Old, New) = 1
+                   AND row_number() OVER (PARTITION BY New ORDER BY Dice DESC, Old, New) = 1 AS IsMatch
+            FROM docword_overlap
+        )
+        DELETE FROM docword_overlap
+        WHERE rowid IN (SELECT Pair FROM Ranked
+                        WHERE NOT IsMatch AND (Old IN (SELECT Old FROM Ranked WHERE IsMatch)
+                                               OR New IN (SELECT New FROM Ranked WHERE IsMatch)));
+        SET @ruled_out = changes();
+    END
+END
+
+-- Carries over the pins and the names. A cluster that only pins hold up is made again.
+CREATE PROCEDURE Refit_CarryEdits
+    @run     int,
+    @earlier int
+AS
+BEGIN
+    INSERT OR IGNORE INTO docword_pin (Run, Doc, Cluster)
+    SELECT @run, coalesce(namesake.Doc, d.Doc), p.Cluster
+    FROM docword_pin p
+    JOIN DocText d ON d.Doc = p.Doc
+    LEFT JOIN DocText namesake ON namesake.Name = d.Name AND namesake.Corpus = (SELECT Corpus FROM ClusterRun WHERE Run = @run)
+    WHERE p.Run = @earlier;
+
+    INSERT OR IGNORE INTO docword_cluster (Run, Cluster, Size)
+    SELECT DISTINCT @run, Cluster, 0 FROM docword_pin WHERE Run = @run AND Doc IN docword_selected;
+
+    -- A cluster whose pinned documents were away for a while has its name in an older run.
+    WITH RECURSIVE Ancestor (Run) AS (
+        SELECT @earlier
+        UNION ALL
+        SELECT Parent FROM ClusterRun JOIN Ancestor USING (Run) WHERE Kind IN ('edit', 'refit') AND Parent IS NOT NULL
+    ),
+    Latest AS (
+        SELECT Cluster, max(Run), Name, Renamed FROM docword_cluster WHERE Run IN Ancestor GROUP BY Cluster
+    )
+    UPDATE docword_cluster SET Name = Latest.Name, Renamed = Latest.Renamed
+    FROM Latest WHERE Run = @run AND docword_cluster.Cluster = Latest.Cluster;
+END
+
+-- Lists what the refit added, and what it could not carry over.
+CREATE PROCEDURE Refit_Report
+    @run     int,
+    @earlier int
+AS
+BEGIN
+    CREATE TEMP TABLE IF NOT EXISTS docword_flow (Component INTEGER, Old INTEGER, New INTEGER, Size INTEGER);
+    DELETE FROM docword_flow;
+    INSERT INTO docword_flow
+    SELECT e.Component, c.Cluster, m.Cluster, count(*)
+    FROM docword_earlier e
+    CROSS JOIN docword_member m ON m.Run = @run AND m.Doc = e.Doc
+    CROSS JOIN docword_component c ON c.Run = @earlier AND c.Component = e.Component
+    WHERE NOT e.IsNew AND m.Cluster IS NOT NULL
+    GROUP BY 1, 2, 3;
+
+    INSERT INTO docword_difference (Run, Cluster, Change, Name, Detail)
+    WITH Before AS (SELECT Cluster, Name, Size FROM docword_cluster WHERE Run = @earlier),
+         After AS (SELECT Cluster, Name, Size FROM docword_cluster WHERE Run = @run),
+         Part AS (SELECT Old, sum(Size) AS Size, sum(Size * (New = Old)) AS Stayed FROM docword_flow GROUP BY Component)
+    SELECT @run, Cluster, 'added', Name, printf('is new, with %d documents', Size)
+    FROM After WHERE Cluster NOT IN (SELECT Cluster FROM Before)
+    UNION ALL
+    SELECT @run, Cluster, 'retired', Name, 'could not be carried over: ' || coalesce(
+               (SELECT 'the largest part of it went to cluster ' || New FROM docword_flow WHERE Old = Before.Cluster
+                GROUP BY New ORDER BY sum(Size) DESC, New LIMIT 1),
+               'none of its documents is in this run')
+    FROM Before WHERE Cluster NOT IN (SELECT Cluster FROM After)
+    UNION ALL
+    SELECT @run, Cluster, 'shifted', Name, printf('kept only %d of its %d documents', sum(Stayed), sum(Part.Size))
+    FROM After JOIN Part ON Part.Old = After.Cluster
+    GROUP BY Cluster HAVING max(2 * Stayed < Part.Size)
+    UNION ALL
+    SELECT @run, p.Cluster, 'pins', (SELECT Name FROM Before WHERE Cluster = p.Cluster),
+           printf('has pins on documents that are not in this run (%d), which wait for them', count(*))
+    FROM docword_pin p WHERE p.Run = @run AND p.Doc NOT IN docword_selected GROUP BY p.Cluster;
+
+    DECLARE @old int, @stayed int;
+    SET @old, @stayed = SELECT sum(Size), sum(Size * (New = Old)) FROM docword_flow;
+    PRINT printf('Continuing run %d', @earlier)
+          || iif(@old, printf(': %d of %d documents keep their cluster.', @stayed, @old), ', with which it shares no document.');
+    PRINT (SELECT group_concat(printf('Cluster %d (%s) %s.', Cluster, Name, Detail), char(10))
+           FROM (SELECT * FROM docword_difference WHERE Run = @run ORDER BY Change = 'added', Cluster LIMIT 20));
+    IF ((SELECT count(*) FROM docword_difference WHERE Run = @run) > 20)
+        PRINT 'The view ClusterChange lists the rest.';
+END
+
+-- Drops all but the newest @keep runs that were given a name.
+CREATE PROCEDURE Refit_Prune
+    @name text,
+    @keep int
+AS
+BEGIN
+    DELETE FROM ClusterRun
+    WHERE Run IN (SELECT Run FROM ClusterRun WHERE GivenName = @name ORDER BY Run DESC LIMIT -1 OFFSET @keep);
+    DECLARE @dropped int = changes();
+    IF (@dropped > 0)
+        PRINT printf('Dropped %d older %s of %s.', @dropped, iif(@dropped = 1, 'run', 'runs'), @name);
+END
