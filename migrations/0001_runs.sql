@@ -45,7 +45,7 @@ CREATE TABLE docword_cluster (
     Size     INTEGER NOT NULL,
     Name     TEXT,
     Keywords TEXT,
-    Renamed  INTEGER NOT NULL DEFAULT 0,  -- 1 where the name is to be kept, not worked out again
+    Renamed  INTEGER NOT NULL DEFAULT 0,  -- the name stays: 1 if the user gave it, 2 if an earlier run did
     PRIMARY KEY (Run, Cluster)
 ) WITHOUT ROWID;
 

@@ -27,7 +27,7 @@ BEGIN
     DECLARE @keeps_name bit = @into IS NOT NULL;
     SET @into = coalesce(@into, (SELECT min(Cluster) FROM docword_merged));
     SET @name = coalesce(@name, (SELECT Name FROM docword_cluster
-                                 WHERE Run = @run AND Cluster IN docword_merged AND Renamed AND NOT @keeps_name
+                                 WHERE Run = @run AND Cluster IN docword_merged AND Renamed = 1 AND NOT @keeps_name
                                  ORDER BY Cluster));
     DELETE FROM docword_merged WHERE Cluster = @into;
 

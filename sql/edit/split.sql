@@ -36,7 +36,7 @@ BEGIN
     FROM (SELECT Component, row_number() OVER (ORDER BY Size DESC, Component) AS Place FROM placed_sizes(@placed));
 
     INSERT OR IGNORE INTO docword_cluster (Run, Cluster, Size) SELECT @run, Cluster, 0 FROM docword_component WHERE Run = @run;
-    UPDATE docword_cluster SET Name = NULL WHERE Run = @run AND Cluster = @cluster AND NOT Renamed;
+    UPDATE docword_cluster SET Name = NULL WHERE Run = @run AND Cluster = @cluster AND Renamed <> 1;
     UPDATE docword_member AS m SET Cluster = c.Cluster
     FROM placed_rows(@within, @placed) p CROSS JOIN docword_component c ON c.Run = @run AND c.Component = @first + p.Component
     WHERE m.Run = @run AND m.Doc = p.Doc;

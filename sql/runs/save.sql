@@ -181,9 +181,6 @@ CREATE PROCEDURE Run_Name
     @docs object
 AS
 BEGIN
-    DECLARE @inherited text = (SELECT json_group_array(Cluster) FROM docword_cluster
-                               WHERE Run = @run AND Name IS NOT NULL AND NOT Renamed);
-    UPDATE docword_cluster SET Renamed = 1 WHERE Run = @run AND Name IS NOT NULL;
+    UPDATE docword_cluster SET Renamed = iif(Name IS NULL, 0, 2) WHERE Run = @run AND (Renamed <> 1 OR Name IS NULL);
     EXEC Run_Describe @run, @docs;
-    UPDATE docword_cluster SET Renamed = 0 WHERE Run = @run AND Cluster IN (SELECT value FROM json_each(@inherited));
 END

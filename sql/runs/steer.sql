@@ -111,7 +111,7 @@ BEGIN
     INSERT INTO docword_overlap (Old, New, Shared)
     SELECT g.Topic, s.Part, count(*) FROM docword_guide g JOIN docword_start s USING (Doc)
     WHERE NOT @is_warm OR s.Part IN (SELECT Component FROM docword_component JOIN docword_cluster USING (Run, Cluster)
-                                     WHERE Run = @earlier AND Renamed AND (Name = g.Topic OR Name NOT IN (SELECT Topic FROM docword_guide)))
+                                     WHERE Run = @earlier AND Renamed = 1 AND (Name = g.Topic OR Name NOT IN (SELECT Topic FROM docword_guide)))
     GROUP BY 1, 2;
     EXEC Run_Match 0;
     IF (@is_warm)
@@ -193,7 +193,7 @@ BEGIN
 
     UPDATE docword_cluster SET Name = g.Topic, Renamed = 1
     FROM (SELECT Part, min(Topic) AS Topic FROM docword_guide GROUP BY Part) g
-    WHERE Run = @run AND Cluster = g.Part AND NOT Renamed;
+    WHERE Run = @run AND Cluster = g.Part AND Renamed <> 1;
 
     INSERT OR IGNORE INTO docword_pin (Run, Doc, Cluster)
     SELECT @run, Doc, Part FROM docword_guide WHERE IsLabel AND Part IS NOT NULL;
