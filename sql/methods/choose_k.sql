@@ -3,7 +3,8 @@
 -- It fits many clusters to a sample, and dissolves them a few at a time. At each k it measures the
 -- clusters' *yield*: the log-likelihood that a document gains from knowing its cluster, over what it
 -- takes to name that cluster. Yield climbs while real topics are being told apart, and then levels
--- off. Dividing it by k^0.1 makes the start of that plateau a peak.
+-- off. Dividing it by a small power of k makes the start of that plateau a peak. The power is
+-- larger for a tiny corpus, where chance alone makes small groups look tight.
 CREATE PROCEDURE Run_ChooseK
     @docs object,
     @seed int,
@@ -23,6 +24,7 @@ BEGIN
     DELETE FROM docword_k_merit;
 
     DECLARE @weights object = em_weights(@docs), @members object, @mixture object, @smoothing float;
+    DECLARE @thrift float = 0.1 + 5.0 / max(20, matrix_documents(@docs));
     DECLARE @small bit = matrix_entries(@docs) < 50000;
     EXEC KMeans_Best lsa(tf_idf(@docs), @most, 2, @seed), @most, @seed, iif(@small, 5, 1), @members OUTPUT;
     EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = 2;
@@ -38,7 +40,8 @@ BEGIN
 
         -- One dominant topic against all the rest has a high yield and says little, so two must win clearly.
         INSERT INTO docword_k_merit (K, Merit)
-        VALUES (@k, members_fit(@members) / (members_entropy(@members) + ln(@k)) / power(@k, 0.1) * iif(@k = 2, 0.85, 1));
+        VALUES (@k, members_fit(@members) / (members_entropy(@members) + ln(@k))
+                    / power(@k, @thrift) * iif(@k = 2, 0.85, 1));
 
         SET @mixture = em_m_step(@weights, @members, @smoothing);
         SET @members = em_prune(@weights, @mixture, @members, 45, max(1, @k / 6));

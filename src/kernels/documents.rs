@@ -83,8 +83,7 @@ impl Bounds {
             _ => (3.0, n / 2.0),
         };
         let asked = self.min_df.map_or(0.0, as_count)..=self.max_df.map_or(n, as_count);
-        let usual = self.min_df.map_or(usual_min, as_count).min(*asked.end())
-            ..=self.max_df.map_or(usual_max, as_count).max(*asked.start());
+        let usual = self.min_df.map_or(usual_min, as_count)..=self.max_df.map_or(usual_max, as_count);
         let within_usual: Vec<_> = frequencies.iter().map(|&df| usual.contains(&df.into())).collect();
 
         // Our own bounds never leave a document empty; only the user's can.
