@@ -87,6 +87,15 @@ CREATE TABLE docword_topic_score (
     UNIQUE (Topic, Measure)
 );
 
+CREATE VIEW docword_topic_report AS
+SELECT Topic,
+       CAST(max(CASE Measure WHEN 'held_out' THEN Value END) AS INTEGER) AS HeldOut,
+       max(CASE Measure WHEN 'accuracy' THEN Value END) AS Accuracy,
+       max(CASE Measure WHEN 'precision' THEN Value END) AS Precision,
+       max(CASE Measure WHEN 'recall' THEN Value END) AS Recall,
+       max(CASE Measure WHEN 'f' THEN Value END) AS F
+FROM docword_topic_score GROUP BY Topic;
+
 -- An edited document loses its topics, and so does a deleted one, which is unplaced too.
 CREATE TRIGGER docword_unplace_topics INSTEAD OF INSERT ON docword_unplace
 BEGIN

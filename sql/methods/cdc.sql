@@ -63,7 +63,15 @@ BEGIN
         IF (@k IS NOT NULL)
             EXEC Run_CheckK @docs, @k OUTPUT;
     END
+    EXEC CDC_FindMaxLength @docs, @max_length OUTPUT;
+END
 
+-- Turns a share of the documents into the length that so many do not pass (the paper's A2).
+CREATE PROCEDURE CDC_FindMaxLength
+    @docs       object,
+    @max_length float OUTPUT
+AS
+BEGIN
     IF (@max_length > 0 AND @max_length < 1)
         SET @max_length = SELECT Length FROM cdc_documents(@docs) ORDER BY Length
                           LIMIT 1 OFFSET CAST(ceil(@max_length * matrix_documents(@docs) - 1e-9) AS INTEGER) - 1;

@@ -1,4 +1,6 @@
-//! `docword completions`.
+//! `docword completions` and `docword classify`.
+
+mod classify;
 
 use std::io::Write;
 
@@ -8,6 +10,7 @@ use clap_complete::Shell;
 
 #[derive(Subcommand)]
 pub enum Command {
+    Classify(Box<classify::Classify>),
     /// Print the script that completes docword's commands and options in a shell
     #[command(after_help = "\
 Examples:
@@ -22,7 +25,10 @@ Examples:
 
 impl Command {
     pub fn run(self) -> Result<()> {
-        let Self::Completions { shell } = self;
+        let shell = match self {
+            Self::Classify(command) => return command.run(),
+            Self::Completions { shell } => shell,
+        };
         // `generate` panics if it cannot write, as on a closed pipe.
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut super::Cli::command(), "docword", &mut script);

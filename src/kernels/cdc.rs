@@ -23,14 +23,30 @@ impl Entries {
         SparseRow { indices: &self.indices, values: &self.values }
     }
 
-    fn find(&self, index: usize) -> Option<f32> {
-        self.indices.binary_search(&(index as u32)).ok().map(|at| self.values[at])
+    #[inline]
+    fn position(&self, index: usize) -> Option<usize> {
+        let is_direct = self.indices.get(index) == Some(&(index as u32));
+        if is_direct { Some(index) } else { self.indices.binary_search(&(index as u32)).ok() }
     }
 
-    /// Whether it is a vector of this width, with positive entries.
+    fn find(&self, index: usize) -> Option<f32> {
+        self.position(index).map(|at| self.values[at])
+    }
+
+    /// `sums += factor · self`.
+    #[inline(always)]
+    fn add_to(&self, factor: f32, sums: &mut [f32]) {
+        if self.values.len() == sums.len() {
+            sums.iter_mut().zip(&self.values).for_each(|(sum, value)| *sum += factor * value);
+        } else {
+            self.row().iter().for_each(|(index, value)| sums[index] += factor * value);
+        }
+    }
+
+    /// Whether it is a vector of this width, with no negative entry.
     fn fits(&self, width: usize) -> bool {
         self.indices.len() == self.values.len()
-            && self.row().iter().all(|(index, value)| index < width && value > 0.0 && value.is_finite())
+            && self.row().iter().all(|(index, value)| index < width && value >= 0.0 && value.is_finite())
     }
 }
 
@@ -80,6 +96,15 @@ impl Pool {
     pub fn take(&mut self) -> Entries {
         self.touched[..self.count].sort_unstable();
         self.drain().collect()
+    }
+
+    /// The same, but a vector with many entries gets its zeros too, so that it adds with vector instructions.
+    fn take_padded(&mut self) -> Entries {
+        if 8 * self.count < self.sums.len() {
+            return self.take();
+        }
+        self.count = 0;
+        (0..).zip(self.sums.iter_mut().map(std::mem::take)).collect()
     }
 }
 

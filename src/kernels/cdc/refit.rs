@@ -60,7 +60,7 @@ impl Smoothed {
         gains.clone_from(&self.offsets);
         let gains = &mut gains[..];
         for (word, weight) in weights.iter() {
-            self.log_lifts[word].row().iter().for_each(|(context, log_lift)| gains[context] += weight * log_lift);
+            self.log_lifts[word].add_to(weight, gains);
         }
     }
 
@@ -86,8 +86,8 @@ pub fn estimate(Profiles(profiles): &Profiles, members: &Members, smoothing: f32
                 for (doc, weight) in holders.iter() {
                     pool.add(used(&members.rows[doc]).map(|(context, share)| (context, share * weight * per_prior)));
                 }
-                let Entries { indices, values: lifts } = pool.take();
-                let mut values: Vec<_> = lifts.iter().map(|lift| 1.0 + lift.max(f32::EPSILON)).collect();
+                let Entries { indices, values: lifts } = pool.take_padded();
+                let mut values: Vec<_> = lifts.iter().map(|lift| 1.0 + lift).collect();
                 ln_in_place(&mut values);
                 (Entries { indices, values }, lifts)
             },
@@ -102,7 +102,7 @@ impl Estimate {
     /// A context's gain on a document, had the document not given it `share` of itself.
     fn gain_without(&self, weights: SparseRow<'_>, context: usize, share: f32, spare: &mut Vec<f32>) -> f32 {
         let lift_without = |(word, weight): (usize, f32)| {
-            let at = self.contexts.log_lifts[word].indices.binary_search(&(context as u32));
+            let at = self.contexts.log_lifts[word].position(context);
             1.0 + at.map_or(0.0, |at| self.lifts[word][at] - share * weight * self.per_prior[word]).max(0.0)
         };
         spare.clear();
