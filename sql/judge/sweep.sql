@@ -108,7 +108,7 @@ BEGIN
     IF (@classic)
         RETURN;
     IF (@method <> 'pam')
-        EXEC Vectors_Make @docs, @points OUTPUT, @seed, @dimensions = min(2 * @k_max, 200);
+        EXEC Vectors_Make @docs, @points OUTPUT, @seed, @dimensions = min(max(2 * @k_max, 32), 200);
     ELSE IF (@dimensions IS NULL)
         SET @points = @vectors;
 END

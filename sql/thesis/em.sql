@@ -81,8 +81,8 @@ BEGIN
     EXEC EM_SetClusternWords;
     EXEC EM_SetWordClusterWordt;
     UPDATE EM_WordCluster AS p
-    SET Pwtcj = ln((1.0 + n.nWordt) / (@V + n.nWords))
-    FROM EM_WordtCluster n WHERE n.Cluster = p.Cluster AND n.Word = p.Word;
+    SET Pwtcj = (SELECT ln((1.0 + n.nWordt) / (@V + n.nWords))
+                 FROM EM_WordtCluster n WHERE n.Cluster = p.Cluster AND n.Word = p.Word);
 
     EXEC EM_SetDocScores;
     SET @norm_param =

@@ -44,7 +44,7 @@ BEGIN
     CREATE TEMP TABLE IF NOT EXISTS docword_thesis_weight (Doc INTEGER, Word INTEGER, Weight REAL);
     DELETE FROM docword_thesis_weight;
     INSERT INTO docword_thesis_weight
-    WITH Term AS (SELECT Doc, Word, TF, DF, ln(@n / DF) AS IDF FROM matrix_entries(@docs))
+    WITH Term AS (SELECT Doc, Word, TF, DF, ln(@n / DF) AS IDF FROM matrix_terms(@docs))
     SELECT Doc, Word, CASE @weighting
                WHEN 'boolean'   THEN 1
                WHEN 'tf'        THEN TF

@@ -111,6 +111,8 @@ impl Cluster {
         } else {
             script.exec("Vectorize").with("corpus", source.corpus.clone()).with_all(&source.tokenizer)?;
             script.exec(&procedure).with("corpus", source.corpus.clone());
+            // Naming the documents keeps a lesson's unsaved `thesis.Prepare` from choosing them.
+            script.with("latest_import", self.thesis.then_some(false));
         }
         script
             .with("k", self.k.clone())

@@ -1,7 +1,7 @@
 //! Vectors as SQL values, and the measures on them.
 //!
 //! A vector is a JSON object from `Word` to weight, or a blob: `DWV1`, then a little-endian 64-bit
-//! word and float for each entry.
+//! word and float for each entry, in the order of the words.
 
 use std::collections::BTreeMap;
 
@@ -19,8 +19,13 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
     pure.aggregate::<LogSumExp>("log_sum_exp", 1)?;
     pure.scalar("cosine", 2, |args| Ok(pair(args)?.map(|(a, b)| cosine(&a, &b))))?;
     pure.scalar("js_divergence", 2, |args| pair(args)?.map_or(Ok(None), |(a, b)| js_divergence(&a, &b)))?;
-    pure.scalar("log_prob", 2, |args| {
-        pair(args)?.map(|(counts, probabilities)| log_prob(&counts, &probabilities)).transpose()
+    pure.scalar("log_prob", 2, |args| match args.raw(1).as_blob().ok().and_then(packed) {
+        // A distribution is far longer than a document, so it is searched where it lies.
+        Some(entries) => {
+            let find = |word| entries.binary_search_by_key(&word, |entry| unpacked(entry).0).ok();
+            vector(args, 0)?.map(|counts| log_prob(&counts, |word| Some(unpacked(&entries[find(word)?]).1))).transpose()
+        }
+        None => pair(args)?.map(|(counts, others)| log_prob(&counts, |word| others.weight(word))).transpose(),
     })?;
     pure.scalar("entropy", 1, |args| vector(args, 0)?.map_or(Ok(None), |a| entropy(&a)))?;
     pure.scalar("vector_json", 1, |args| {
@@ -35,6 +40,17 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
         })?;
         Entries(entries).finish()
     })
+}
+
+/// The entries of a blob that is a vector.
+fn packed(bytes: &[u8]) -> Option<&[[u8; 16]]> {
+    let (entries, rest) = bytes.strip_prefix(MAGIC)?.as_chunks();
+    rest.is_empty().then_some(entries)
+}
+
+fn unpacked(entry: &[u8; 16]) -> (i64, f64) {
+    let bits = u128::from_le_bytes(*entry);
+    (bits as i64, f64::from_bits((bits >> 64) as u64))
 }
 
 fn pair(args: Args<'_>) -> Result<Option<(WordVector, WordVector)>> {
@@ -53,14 +69,7 @@ fn vector(args: Args<'_>, index: usize) -> Result<Option<WordVector>> {
         ValueRef::Text(json) => {
             serde_json::from_slice::<BTreeMap<i64, f64>>(json).with_context(unfit)?.into_iter().collect()
         }
-        ValueRef::Blob(bytes) => match bytes.strip_prefix(MAGIC).map(<[u8]>::as_chunks::<16>) {
-            Some((entries, [])) => entries
-                .iter()
-                .map(|&entry| u128::from_le_bytes(entry))
-                .map(|bits| (bits as i64, f64::from_bits((bits >> 64) as u64)))
-                .collect(),
-            _ => bail!(unfit()),
-        },
+        ValueRef::Blob(bytes) => packed(bytes).with_context(unfit)?.iter().map(unpacked).collect(),
         _ => bail!(unfit()),
     };
     WordVector::new(entries).map(Some)

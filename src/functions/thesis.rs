@@ -32,7 +32,7 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
         let documents = args.object::<Documents>(0)?;
         Ok(documents.rows_by_doc().into_iter().map(|row| [documents.docs[row].doc.into(), (row + 1).into()]).collect())
     })?;
-    registry.rows("matrix_entries", "docs", "Doc, Word, TF, DF", |args| {
+    registry.rows("matrix_terms", "docs", "Doc, Word, TF, DF", |args| {
         let documents = args.object::<Documents>(0)?;
         let entries_of = |row| documents.counts.row(row).iter().map(move |(word, count)| (row, word, count));
         let entries: Vec<_> = documents.rows_by_doc().into_iter().flat_map(entries_of).collect();

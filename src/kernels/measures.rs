@@ -27,7 +27,7 @@ impl WordVector {
         self.0.iter().map(|&(_, weight)| weight)
     }
 
-    fn weight(&self, word: i64) -> Option<f64> {
+    pub fn weight(&self, word: i64) -> Option<f64> {
         self.0.binary_search_by_key(&word, |&(word, _)| word).ok().map(|at| self.0[at].1)
     }
 
@@ -71,9 +71,9 @@ pub fn js_divergence(a: &WordVector, b: &WordVector) -> Result<Option<f64>> {
 }
 
 /// Σ count · ln probability: −∞ if a counted word has no probability.
-pub fn log_prob(counts: &WordVector, probabilities: &WordVector) -> Result<f64> {
+pub fn log_prob(counts: &WordVector, probability_of: impl Fn(i64) -> Option<f64>) -> Result<f64> {
     counts.0.iter().try_fold(0.0, |sum, &(word, count)| {
-        let probability = probabilities.weight(word).unwrap_or(0.0);
+        let probability = probability_of(word).unwrap_or(0.0);
         ensure!(count > 0.0 && probability >= 0.0, "counts and probabilities cannot be negative");
         Ok(sum + count * probability.ln())
     })
