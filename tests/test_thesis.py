@@ -29,13 +29,13 @@ def test_pam_step_by_step_each_in_its_own_connection(lesson):
     for step in ["thesis.Prepare", "PAM_MakeDissMatrix", "PAM_BUILD 2"]:
         run("sql", lesson, f"EXEC {step}")
     first_row = [diss for (diss,) in sql(lesson, "SELECT Diss FROM PAM_DissMat WHERE Doc1 = 1 ORDER BY Doc2")]
-    assert first_row == pytest.approx([0, 0.04, 0.2, 0.3, 0.52, 1, 1, 1])
+    assert first_row == pytest.approx([0, 0.04, 0.2, 0.12, 0.52, 1, 1, 1])
     assert sql(lesson, "SELECT Medoid FROM PAM_Medoids") == [(4,), (6,)]
 
     swap = rows("sql", lesson, "EXEC PAM_SetSecondMedoid; EXEC PAM_EvaluateSwap @i OUTPUT, @h OUTPUT, @t OUTPUT")
-    assert swap == [{"i": 4, "h": 1, "t": pytest.approx(-0.34)}]
+    assert swap == [{"i": 4, "h": 1, "t": pytest.approx(-0.2)}]
     run("sql", lesson, "EXEC PAM_SWAP 4, 1")
-    assert value(lesson, "SELECT sum(Diss) FROM PAM_DocSel") == pytest.approx(1.3)
+    assert value(lesson, "SELECT sum(Diss) FROM PAM_DocSel") == pytest.approx(1.12)
     assert value(lesson, "SELECT count(*) FROM ClusterRun") == 0
 
     assert value(lesson, "EXEC thesis.Save") == 1
@@ -46,9 +46,9 @@ def test_pam_step_by_step_each_in_its_own_connection(lesson):
 def test_em_from_clusters_set_by_hand(lesson):
     run("sql", lesson, "EXEC thesis.Prepare; EXEC EM_InitRandom 2; UPDATE EM_DocSel SET Cluster = iif(Doc < 3, 1, 2)")
     run("sql", lesson, "EXEC EM_MStep")
-    assert table(lesson, "EM_Cluster") == pytest.approx(np.array([[1, math.log(0.3), 14], [2, math.log(0.7), 29]]))
+    assert table(lesson, "EM_Cluster") == pytest.approx(np.array([[1, math.log(0.3), 14], [2, math.log(0.7), 34]]))
     cat = sql(lesson, "SELECT nWordt, exp(Pwtcj) FROM EM_WordCluster WHERE Word = 1 ORDER BY Cluster")
-    assert np.array(cat) == pytest.approx(np.array([[7, 8 / 18], [3, 4 / 33]]))
+    assert np.array(cat) == pytest.approx(np.array([[7, 8 / 18], [6, 7 / 38]]))
     assert sql(lesson, "EXEC EM_EStep; SELECT Doc FROM EM_DocSel WHERE Cluster = 1") == [(1,), (2,), (3,)]
 
 

@@ -50,12 +50,18 @@ BEGIN
             EXEC PAM_Fit @used, @k, @vectors, @weights, @matrix OUTPUT, @partition OUTPUT, *;
             SET @members = partition_members(@partition);
         END
-        ELSE IF (@method = 'kmeans')
-            EXEC KMeans_Fit @used, @vectors, @k OUTPUT, @members OUTPUT, *;
         ELSE IF (@classic)
             EXEC EM_Classic @weights, @k, @members OUTPUT, *;
-        ELSE
+        ELSE IF (@method = 'em')
+        BEGIN
             EXEC EM_Fit @used, @k OUTPUT, @members OUTPUT, @scorer OUTPUT, *;
+            EXEC Sweep_Place @used, @scorer, @members OUTPUT;
+        END
+        ELSE
+        BEGIN
+            EXEC KMeans_Fit @used, @vectors, @k OUTPUT, @members OUTPUT, *;
+            EXEC Sweep_Place @used, centre_scorer(@vectors, kmeans_centres(@vectors, @members)), @members OUTPUT;
+        END
 
         EXEC Measure_Clusters @yardstick, @members;
         EXEC Sweep_Store @sweep, @corpus, @method, @k;
@@ -111,6 +117,20 @@ BEGIN
         EXEC Vectors_Make @docs, @points OUTPUT, @seed, @dimensions = min(max(2 * @k_max, 32), 200);
     ELSE IF (@dimensions IS NULL)
         SET @points = @vectors;
+END
+
+-- The clusters that a run would store: each document where the model places it, and none left empty.
+CREATE PROCEDURE Sweep_Place
+    @docs    object,
+    @scorer  object,
+    @members object OUTPUT
+AS
+BEGIN
+    DECLARE @model object = model_new(@docs, NULL, @scorer);
+    DECLARE @placed object = model_place(@model, @docs);
+    IF (EXISTS (SELECT 1 FROM placed_sizes(@placed) WHERE Size = 0))
+        SET @placed = model_place(model_filled(@model, @docs, @placed), @docs);
+    SET @members = hard_members(@docs, (SELECT doc_clusters(Doc, Component) FROM placed_rows(@docs, @placed)));
 END
 
 -- Turns the whole clustering's measures into one row.
