@@ -4,6 +4,7 @@
 CREATE TABLE docword_prepared (
     Corpus    TEXT NOT NULL,
     Seed      INTEGER NOT NULL,
+    Selection TEXT,                       -- JSON: how the documents were chosen
     MinDf     REAL,
     MaxDf     REAL,
     Weighting TEXT,
@@ -147,6 +148,12 @@ BEGIN
 END;
 
 CREATE TRIGGER docword_drop_silhouettes AFTER DELETE ON ClusterRun
+BEGIN
+    DELETE FROM docword_silhouette WHERE Run = old.Run;
+END;
+
+-- Whatever makes a run's measures stale does the same to its documents' silhouettes.
+CREATE TRIGGER docword_stale_silhouettes AFTER DELETE ON docword_score WHEN old.Measure = 'documents'
 BEGIN
     DELETE FROM docword_silhouette WHERE Run = old.Run;
 END;

@@ -15,13 +15,12 @@ BEGIN
     EXEC Measure_Labels @label;
     EXEC Measure_Clusters unit_weights(@docs, @weighting), hard_members(@docs, @clusters), @run;
 
-    DELETE FROM docword_silhouette WHERE Run = @run;
-    INSERT INTO docword_silhouette (Run, Doc, Cluster, Silhouette, Neighbour)
-    SELECT @run, Doc, Cluster, Silhouette, Neighbour FROM docword_judged;
-
     DELETE FROM docword_score WHERE Run = @run AND Measure IN (SELECT Measure FROM docword_measure);
     INSERT INTO docword_score (Run, Cluster, Measure, Value)
     SELECT @run, Cluster, Measure, Value FROM docword_measure WHERE Value IS NOT NULL;
+
+    INSERT OR REPLACE INTO docword_silhouette (Run, Doc, Cluster, Silhouette, Neighbour)
+    SELECT @run, Doc, Cluster, Silhouette, Neighbour FROM docword_judged;
     RETURN @run;
 END
 
@@ -32,9 +31,9 @@ CREATE PROCEDURE Evaluate_Read
 AS
 BEGIN
     DECLARE @corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @run);
-    EXEC Run_Select @corpus OUTPUT;
-    DELETE FROM docword_selected AS s
-    WHERE NOT EXISTS (SELECT 1 FROM docword_member m WHERE m.Run = @run AND m.Doc = s.Doc AND m.Cluster IS NOT NULL);
+    EXEC Corpus_Refresh;
+    EXEC Run_ClearSelection;
+    INSERT INTO docword_selected SELECT Doc FROM docword_member WHERE Run = @run AND Cluster IS NOT NULL;
 
     DECLARE @counts object, @words object, @model object;
     EXEC Run_Counts @corpus, @counts OUTPUT, @words OUTPUT;

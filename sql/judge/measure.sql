@@ -51,12 +51,12 @@ BEGIN
     INSERT INTO docword_measure (Measure, Value)
     SELECT 'coherence', avg(Value) FROM docword_measure WHERE Measure = 'coherence';
 
-    CREATE TEMP TABLE IF NOT EXISTS docword_overlap (Cluster INTEGER, Label TEXT, Docs REAL);
-    DELETE FROM docword_overlap;
-    INSERT INTO docword_overlap
+    CREATE TEMP TABLE IF NOT EXISTS docword_crosstab (Cluster INTEGER, Label TEXT, Docs REAL);
+    DELETE FROM docword_crosstab;
+    INSERT INTO docword_crosstab
     SELECT Cluster, Label, count(*) FROM docword_judged JOIN docword_class USING (Doc) GROUP BY Cluster, Label;
 
-    INSERT INTO docword_measure (Measure, Value) SELECT 'labelled', sum(Docs) FROM docword_overlap;
+    INSERT INTO docword_measure (Measure, Value) SELECT 'labelled', sum(Docs) FROM docword_crosstab;
     EXEC Measure_Purity;
     EXEC Measure_Agreement;
 END
@@ -79,14 +79,14 @@ END
 CREATE PROCEDURE Measure_Purity
 AS
 BEGIN
-    DECLARE @classes int = (SELECT count(DISTINCT Label) FROM docword_overlap);
+    DECLARE @classes int = (SELECT count(DISTINCT Label) FROM docword_crosstab);
 
     INSERT INTO docword_measure (Cluster, Measure, Value, Size)
-    SELECT Cluster, 'purity', max(Docs) / sum(Docs), sum(Docs) FROM docword_overlap GROUP BY Cluster;
+    SELECT Cluster, 'purity', max(Docs) / sum(Docs), sum(Docs) FROM docword_crosstab GROUP BY Cluster;
     EXEC Measure_Average 'purity';
 
     INSERT INTO docword_measure (Cluster, Measure, Value, Size)
-    WITH Share AS (SELECT Cluster, Docs, Docs / sum(Docs) OVER (PARTITION BY Cluster) AS p FROM docword_overlap)
+    WITH Share AS (SELECT Cluster, Docs, Docs / sum(Docs) OVER (PARTITION BY Cluster) AS p FROM docword_crosstab)
     SELECT Cluster, 'entropy', sum(p * ln(1 / p)) / ln(max(@classes, 2)), sum(Docs) FROM Share GROUP BY Cluster;
     EXEC Measure_Average 'entropy';
 END
@@ -100,13 +100,13 @@ END
 CREATE PROCEDURE Measure_Agreement
 AS
 BEGIN
-    DECLARE @n float = (SELECT sum(Docs) FROM docword_overlap);
+    DECLARE @n float = (SELECT sum(Docs) FROM docword_crosstab);
 
     INSERT INTO docword_measure (Measure, Value)
     WITH Part (Kind, Docs) AS (
-        SELECT 'K', sum(Docs) FROM docword_overlap GROUP BY Cluster
-        UNION ALL SELECT 'C', sum(Docs) FROM docword_overlap GROUP BY Label
-        UNION ALL SELECT 'both', Docs FROM docword_overlap
+        SELECT 'K', sum(Docs) FROM docword_crosstab GROUP BY Cluster
+        UNION ALL SELECT 'C', sum(Docs) FROM docword_crosstab GROUP BY Label
+        UNION ALL SELECT 'both', Docs FROM docword_crosstab
     ),
     Summary AS (
         SELECT Kind, sum(Docs / @n * ln(@n / Docs)) AS H, sum(Docs * (Docs - 1) / 2) AS Pairs FROM Part GROUP BY Kind

@@ -24,6 +24,7 @@ BEGIN
     EXEC Run_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, *;
     EXEC Vectors_Truncate @docs, @used OUTPUT, *;
     EXEC Measure_Labels @label;
+    SET @name = NULL;  -- A name may choose the corpus, but no fit continues its run.
     IF (@k_max > matrix_distinct(@docs))
     BEGIN
         SET @k_max = matrix_distinct(@docs);
@@ -126,10 +127,8 @@ CREATE PROCEDURE Sweep_Place
     @members object OUTPUT
 AS
 BEGIN
-    DECLARE @model object = model_new(@docs, NULL, @scorer);
-    DECLARE @placed object = model_place(@model, @docs);
-    IF (EXISTS (SELECT 1 FROM placed_sizes(@placed) WHERE Size = 0))
-        SET @placed = model_place(model_filled(@model, @docs, @placed), @docs);
+    DECLARE @model object, @placed object;
+    EXEC Run_Model NULL, @docs, @scorer, NULL, 1, @model OUTPUT, @placed OUTPUT;
     SET @members = hard_members(@docs, (SELECT doc_clusters(Doc, Component) FROM placed_rows(@docs, @placed)));
 END
 

@@ -68,10 +68,12 @@ CREATE PROCEDURE PAM_Fit
     @seed           int = 0,
     @classic        bit = 0,
     @max_iter       int = 100,
-    @memory         float = 256,    -- megabytes for the matrix, at 8 bytes a pair
+    @memory         float = NULL,   -- megabytes for the matrix, at 8 bytes a pair
     @tries          int = 3
 AS
 BEGIN
+    -- On LSA dimensions a small sample does as well as a large one, unless k is large.
+    SET @memory = coalesce(@memory, iif(is_object(@weights) OR @k > 50, 256, 64));
     DECLARE @n int = matrix_documents(@docs);
     DECLARE @size int = min(@n, CAST(sqrt(max(@memory, 0) * 1e6 / 8) AS INTEGER));
     IF (@tries < 1)

@@ -18,8 +18,8 @@ BEGIN
     EXEC PAM_Clear;
     EXEC EM_Clear;
 
-    INSERT INTO docword_prepared (Corpus, Seed, MinDf, MaxDf, Weighting, Truncate)
-    VALUES (@corpus, @seed, @min_df, @max_df, @weighting, @truncate);
+    INSERT INTO docword_prepared (Corpus, Seed, Selection, MinDf, MaxDf, Weighting, Truncate)
+    VALUES (@corpus, @seed, (SELECT Selection FROM docword_selection), @min_df, @max_df, @weighting, @truncate);
     INSERT INTO docword_prepared_doc (Doc, Position) SELECT Doc, Position FROM matrix_positions(@docs);
     INSERT INTO PAM_DocSel (Doc, Position) SELECT Doc, Position FROM docword_prepared_doc;
     INSERT OR IGNORE INTO docword_prepared_doc (Doc) SELECT Doc FROM docword_selected;
@@ -85,25 +85,30 @@ CREATE PROCEDURE thesis.Prepare_IfNeeded
 AS
 BEGIN
     SET @alone = NOT EXISTS (SELECT 1 FROM docword_prepared WHERE NOT Saved)
-                 OR coalesce(@corpus, @where, @latest_import, @min_df, @max_df, @weighting, @truncate) IS NOT NULL;
+                 OR coalesce(@corpus, @where, @latest_import, @within, @clusters, @search) IS NOT NULL
+                 OR coalesce(@min_df, @max_df, @weighting, @truncate) IS NOT NULL;
     IF (@alone)
         EXEC thesis.Prepare *;
     UPDATE docword_prepared SET Method = @method, Seed = coalesce(@seed, Seed);
 
     DECLARE @docs object;
-    EXEC thesis.Prepare_Reload @k OUTPUT, @docs OUTPUT;
+    EXEC thesis.Prepare_Reload @docs OUTPUT;
     IF (@k IS NULL)
         EXEC Run_ChooseK @docs, (SELECT Seed FROM docword_prepared), @k OUTPUT;
+    EXEC Run_CheckK @docs, @k OUTPUT;
 END
 
 -- Reads the prepared documents into a matrix again, since a matrix does not outlive its call.
 CREATE PROCEDURE thesis.Prepare_Reload
-    @k    numeric OUTPUT,
     @docs object OUTPUT
 AS
 BEGIN
+    EXEC Corpus_Refresh;
+    EXEC Run_ClearSelection;
+    INSERT INTO docword_selected SELECT Doc FROM docword_prepared_doc;
+    INSERT INTO docword_selection (Selection) SELECT Selection FROM docword_prepared;
+
     DECLARE @corpus text, @min_df float, @max_df float;
-    DECLARE @where text = 'Doc IN (SELECT Doc FROM docword_prepared_doc)';
     SET @corpus, @min_df, @max_df = SELECT Corpus, MinDf, MaxDf FROM docword_prepared;
-    EXEC Run_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, *;
+    EXEC Run_Matrix @corpus, @docs OUTPUT, *;
 END

@@ -19,8 +19,8 @@ BEGIN
     IF (coalesce(@method, '') NOT IN ('pam', 'em'))
         THROW 'say which clusters to save, with @method = ''pam'' or ''em''';
 
-    DECLARE @k numeric, @docs object, @used object;
-    EXEC thesis.Prepare_Reload @k OUTPUT, @docs OUTPUT;
+    DECLARE @docs object, @used object;
+    EXEC thesis.Prepare_Reload @docs OUTPUT;
     EXEC Vectors_Truncate @docs, @used OUTPUT, @truncate;
 
     IF (@method = 'pam')

@@ -150,7 +150,7 @@ pub struct VectorOptions {
     /// Stop after this many rounds
     #[arg(long, value_name = "N")]
     max_iter: Option<u32>,
-    /// The megabytes that PAM's dissimilarities may take before it samples [default: 256]
+    /// The megabytes that PAM's dissimilarities may take before it samples [default: 64 or 256]
     #[arg(long, value_name = "MB")]
     memory: Option<f64>,
 }
