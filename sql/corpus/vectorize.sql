@@ -22,7 +22,6 @@ CREATE PROCEDURE Vectorize_Settings
     @stop_words bit = NULL,
     @numbers    bit = NULL,
     @pairs      bit = NULL,
-    @characters bit = NULL,
     @ignore     text = NULL,  -- these four add rows to the corpus's tables: one entry, or a JSON array
     @phrase     text = NULL,
     @synonym    text = NULL,  -- an entry is 'text=meaning'
@@ -42,8 +41,7 @@ BEGIN
                    ('stemming', '"' || @stemming || '"'),
                    ('stop_words', CASE @stop_words WHEN 1 THEN 'true' WHEN 0 THEN 'false' END),
                    ('numbers', CASE @numbers WHEN 1 THEN 'true' WHEN 0 THEN 'false' END),
-                   ('pairs', CASE @pairs WHEN 1 THEN 'true' WHEN 0 THEN 'false' END),
-                   ('characters', CASE @characters WHEN 1 THEN 'true' WHEN 0 THEN 'false' END)
+                   ('pairs', CASE @pairs WHEN 1 THEN 'true' WHEN 0 THEN 'false' END)
         )
         SELECT json_group_object(Name, json(Json)) FROM Given WHERE Json IS NOT NULL))
     WHERE Corpus = @corpus;
@@ -145,7 +143,7 @@ BEGIN
              Synonym AS (SELECT DISTINCT Corpus, Text, Means FROM docword_synonym
                          WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Corpus, Text, Means)
         SELECT json_set(
-            json_patch('{"stemming":"root","stop_words":true,"numbers":true,"pairs":false,"characters":true}', Settings),
+            json_patch('{"stemming":"root","stop_words":true,"numbers":true,"pairs":false}', Settings),
             '$.language', @language,
             '$.stop_list', json((SELECT json_group_array(Text) FROM Stop)),
             '$.phrases', json((SELECT json_group_array(Text) FROM Phrase)),

@@ -23,9 +23,6 @@ pub struct TokenizerOptions {
     /// Whether two words side by side also count as a pair [default: off]
     #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pairs: Option<bool>,
-    /// Whether each Chinese character of a word also counts by itself [default: on]
-    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    characters: Option<bool>,
     /// More stop words, such as acme,ticket
     #[arg(long, value_name = "WORDS", value_delimiter = ',')]
     ignore: Vec<String>,

@@ -5,6 +5,8 @@ use foldhash::HashSet;
 const MAX_PARTS: usize = 3;
 const MAX_CONTENT_WORDS: usize = 4;
 const MAX_CHARACTERS: usize = 44;
+/// After a phrase, a part must score this share of the first one's.
+const SECOND_TOPIC: f32 = 0.3;
 
 /// A word or a phrase.
 pub struct Part {
@@ -16,10 +18,16 @@ pub struct Part {
 }
 
 impl Part {
+    fn unites(&self, a: &Self, b: &Self) -> bool {
+        self.stems.len() == a.stems.len() + b.stems.len()
+            && a.stems.iter().chain(&b.stems).all(|it| self.stems.contains(it))
+    }
+
     /// Whether the two have a word in common, or relatives such as "Israel" and "Israeli".
     fn overlaps(&self, other: &Self) -> bool {
-        let extends =
-            |a: &str, b: &str| b.len() >= 4 && a.starts_with(b) && !a.contains(|it: char| it.is_ascii_digit());
+        let extends = |a: &str, b: &str| {
+            (b.len() >= 4 || !b.is_ascii()) && a.starts_with(b) && !a.contains(|it: char| it.is_ascii_digit())
+        };
         self.stems.iter().any(|a| other.stems.iter().any(|b| a == b || extends(a, b) || extends(b, a)))
     }
 }
@@ -40,6 +48,14 @@ impl Names {
                 chosen.push(part);
             }
         }
+        // "transfer declined" reads better than "declined, transfer".
+        if let [first, second, ..] = chosen[..]
+            && let Some(both) = ranked.iter().find(|part| part.unites(first, second))
+            && !self.0.contains(&essence(&both.text))
+        {
+            chosen.splice(..2, [both]);
+            chosen.retain(|part| std::ptr::eq(*part, both) || part.score >= SECOND_TOPIC * first.score);
+        }
         let plain = if chosen.is_empty() { "other".into() } else { joined(&chosen) };
         let mut name = plain.clone();
         for number in 2.. {
@@ -59,7 +75,7 @@ fn improves(chosen: &[&Part], part: &Part) -> bool {
     let needed = match (words, first.stems.len()) {
         (1, _) => 0.1,
         (_, 1) => 0.25,
-        _ => 0.25 + first.share,
+        _ => SECOND_TOPIC + first.share,
     };
     chosen.len() < MAX_PARTS
         && words + part.stems.len() <= MAX_CONTENT_WORDS

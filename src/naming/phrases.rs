@@ -1,6 +1,6 @@
 //! Finds the words and phrases of a cluster's sample that could be parts of its name.
 //!
-//! Wordings with the same content words are one candidate, so "card has not arrived" adds to "card
+//! Wordings with the same content words, in any order, are one candidate, so "card has not arrived" adds to "card
 //! hasn't arrived". A candidate scores Σ weight(w) · √(its frequency / w's frequency) over its
 //! keywords w: all of a word's weight if the word never stands outside it.
 
@@ -17,10 +17,12 @@ use crate::text::is_han;
 const MAX_WORDS: usize = 5;
 const MAX_CONTENT_WORDS: usize = 3;
 /// A phrase says more than its words do apart.
-const PHRASE_BONUS: f32 = 1.3;
+const PHRASE_BONUS: f32 = 1.35;
 /// A word by itself that is one letter or one Chinese character says little.
-const LETTER_PENALTY: f32 = 0.4;
-const PARTS: usize = 30;
+const LETTER_PENALTY: f32 = 0.2;
+const PARTS: usize = 16;
+/// A phrase made of these first keywords is kept whatever it scores, since it may replace them.
+const LEADING_KEYWORDS: usize = 4;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Key {
@@ -51,13 +53,15 @@ pub fn rank(keywords: &[Keyword], reading: &Reading<'_>) -> Vec<Part> {
     let weights: HashMap<_, _> = keywords.iter().filter_map(|it| Some((stem_of(it)?, it.weight))).collect();
     let total: f32 = reading.passages.iter().map(|passage| passage.weight).sum();
     // A phrase that one or two writers in many happened to use names nothing.
-    let least = (1.5 + reading.passages.len() as f32 / 60.0).min(total);
+    let least = if reading.passages.len() < 30 { total.min(2.0) } else { 3.0 };
 
     let mut scored = Vec::new();
     for (key, uses) in candidates(reading, &weights) {
         let passages = uses.chunk_by(|a, b| a.passage == b.passage);
         let frequency: f32 = passages.map(|same| reading.passages[same[0].passage].weight).sum();
-        let credit = |stem| weights.get(&stem).unwrap_or(&0.0) * (frequency / reading.frequency(stem)).sqrt();
+        // A phrase's first use is no sign that it is one.
+        let sure = if key.is_phrase() { frequency - 0.7 } else { frequency };
+        let credit = |stem| weights.get(&stem).unwrap_or(&0.0) * (sure / reading.frequency(stem)).sqrt();
         let factor = match key.is_phrase() {
             true if frequency < least => continue,
             true => PHRASE_BONUS,
@@ -68,8 +72,10 @@ pub fn rank(keywords: &[Keyword], reading: &Reading<'_>) -> Vec<Part> {
     // Of equals, the fuller phrase and then the one read first.
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.2.stems().count().cmp(&a.2.stems().count())));
 
-    let read = scored.into_iter().take(PARTS).map(|(score, share, key, uses)| Part {
-        text: reading.write(usual_wording(&uses)),
+    let leading: Vec<_> = keywords.iter().take(LEADING_KEYWORDS).filter_map(stem_of).collect();
+    let best = (0..).zip(scored).filter(|(at, it)| *at < PARTS || it.2.stems().all(|stem| leading.contains(&stem)));
+    let read = best.map(|(_, (score, share, key, uses))| Part {
+        text: reading.write(&usual_wording(&uses)),
         stems: key.stems().map(|stem| reading.lexicon.stem(stem).into()).collect(),
         score,
         share,
@@ -114,6 +120,7 @@ fn candidates<'a>(reading: &Reading<'a>, weights: &HashMap<usize, f32>) -> Vec<(
                     Some(stem) => {
                         key.stems[content_words] = Some(stem as u32);
                         content_words += 1;
+                        key.stems[..content_words].sort_unstable();
                         has_keyword |= weights.contains_key(&stem);
                     }
                     None if is_particle => {}
@@ -132,11 +139,11 @@ fn candidates<'a>(reading: &Reading<'a>, weights: &HashMap<usize, f32>) -> Vec<(
     found
 }
 
-/// The wording with the most uses for its length.
-fn usual_wording<'a>(uses: &[Use<'a>]) -> &'a [Word<'a>] {
-    let wording = |it: &Use<'_>| it.words.iter().map(|word| word.form).collect::<Vec<_>>();
-    let mut counts: HashMap<_, usize> = HashMap::default();
-    uses.iter().for_each(|it| *counts.entry(wording(it)).or_default() += 1);
-    let best = uses.iter().min_by_key(|it| Reverse(60 * counts[&wording(it)] / it.words.len()));
-    best.map_or(&[], |it| it.words)
+/// The uses of the wording that has the most for its length.
+fn usual_wording<'a>(uses: &[Use<'a>]) -> Vec<&'a [Word<'a>]> {
+    let forms = |words: &'a [Word<'a>]| words.iter().map(|word| word.form);
+    let mut uses: Vec<_> = uses.iter().map(|it| it.words).collect();
+    uses.sort_by(|a, b| forms(a).cmp(forms(b)));
+    let wordings = uses.chunk_by(|a, b| forms(a).eq(forms(b)));
+    wordings.min_by_key(|same| Reverse(60 * same.len() / same[0].len())).unwrap_or_default().to_vec()
 }

@@ -49,6 +49,10 @@ pub fn readability(text: &str) -> f32 {
     ((wordy + 5) as f32 / (0.85 * start.len() as f32 + 5.0)).min(1.0)
 }
 
+pub fn is_reply_subject(sentence: &str) -> bool {
+    ["re:", "subject: re:"].iter().any(|start| starts_with(sentence, start))
+}
+
 fn starts_with(text: &str, start: &str) -> bool {
     text.as_bytes().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()))
 }

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::profile::Profiles;
-use super::prose::sentences;
+use super::prose::{is_reply_subject, sentences};
 use super::roles::{Role, Roles};
 use crate::text::{Lexicon, Spellings, Tokenizer, is_abbreviation};
 
@@ -96,9 +96,12 @@ impl<'a> Reader<'a> {
         };
         let mut passage = |rows: &[usize]| {
             let (mut words, mut bytes, mut has_own) = (Vec::new(), 0, false);
-            for sentence in prose.get(&rows[0])? {
+            let sentences = prose.get(&rows[0])?;
+            for sentence in sentences {
                 let is_repeated = repeats[sentence] >= REPEATS;
-                if bytes < PROSE_BYTES && !(is_repeated && has_own) {
+                // A reply repeats its thread's subject.
+                let is_echo = sentences.len() > 2 && is_reply_subject(sentence);
+                if bytes < PROSE_BYTES && !(is_repeated && has_own) && !is_echo {
                     read(&sentence[..sentence.floor_char_boundary(2 * PROSE_BYTES - bytes)], &mut words);
                     bytes += sentence.len();
                 }
@@ -163,12 +166,12 @@ impl Reading<'_> {
         Some(commonest(self.uses.get(&stem)?.words.iter().map(|word| self.lexicon.spelling(word.form))))
     }
 
-    /// Some words as they would stand in the middle of a sentence.
-    pub fn write(&self, words: &[Word<'_>]) -> String {
+    /// One wording as it would stand in the middle of a sentence, given all its uses.
+    pub fn write(&self, uses: &[&[Word<'_>]]) -> String {
         let mut text = String::new();
-        for word in words {
-            text += word.joint.filter(|_| !text.is_empty()).unwrap_or("");
-            let written = self.capitalised(word).unwrap_or_else(|| self.lexicon.spelling(word.form).into());
+        for (at, word) in uses[0].iter().enumerate() {
+            text += word.joint.filter(|_| at > 0).unwrap_or("");
+            let written = self.with_capitals(word, uses.iter().map(|words| &words[at]));
             text += &written;
             // An abbreviation's token lacks its last full stop.
             if is_abbreviation(&written) {
@@ -178,13 +181,20 @@ impl Reading<'_> {
         text
     }
 
-    /// How a word is written, if that is nearly always with capitals, as in "Israel" or "iPhone".
-    fn capitalised(&self, word: &Word<'_>) -> Option<String> {
-        let uses = &self.uses.get(&self.lexicon.stem_of(word.form)?)?.words;
-        let typed: Vec<_> = uses.iter().filter(|it| it.form == word.form && it.shows_case).map(|it| it.typed).collect();
-        let capitalised: Vec<_> = typed.iter().copied().filter(|typed| typed.contains(char::is_uppercase)).collect();
-        let is_usual = capitalised.len() >= 2.min(self.passages.len()) && 10 * capitalised.len() >= 7 * typed.len();
-        is_usual.then(|| commonest(capitalised))
+    /// A word keeps the capitals that it mostly has, as "Israel" and "iPhone" do: in its phrase if
+    /// that shows enough, or else in its cluster, or else wherever it stands there.
+    fn with_capitals<'w>(&'w self, word: &Word<'_>, in_phrase: impl Iterator<Item = &'w Word<'w>>) -> String {
+        let uses = self.lexicon.stem_of(word.form).and_then(|stem| self.uses.get(&stem));
+        let in_cluster = || uses.into_iter().flat_map(|uses| &uses.words).filter(|other| other.form == word.form);
+        let in_phrase: Vec<_> = in_phrase.filter(|it| it.shows_case).map(|it| it.typed).collect();
+        let shown: Vec<_> = in_cluster().filter(|it| it.shows_case).map(|it| it.typed).collect();
+        let is_capital = |typed: &&str| typed.contains(char::is_uppercase);
+        let anywhere: Vec<_> = in_cluster().map(|it| it.typed).collect();
+        let always = Some(anywhere).filter(|typed| typed.len() >= 5 && typed.iter().all(is_capital));
+
+        let typed = [in_phrase, shown].into_iter().find(|typed| typed.len() >= 2).or(always).unwrap_or_default();
+        let capitals: Vec<_> = typed.iter().copied().filter(is_capital).collect();
+        if 5 * capitals.len() > 3 * typed.len() { commonest(capitals) } else { self.lexicon.spelling(word.form).into() }
     }
 }
 

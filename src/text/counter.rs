@@ -5,7 +5,7 @@
 use super::interner::Strings;
 use super::lexicon::Lexicon;
 use super::spellings::Spellings;
-use super::tokenizer::Tokenizer;
+use super::tokenizer::{Forms, Tokenizer};
 
 /// A batch of documents' texts.
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl WordCounter {
 
     pub fn count(&mut self, texts: &Texts) -> WordCounts {
         let mut rows = Vec::with_capacity(texts.bytes() / 10);
-        let (mut forms, mut stems, mut tallies) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut forms, mut stems, mut tallies) = (Forms::default(), Vec::new(), Vec::new());
         for (position, &doc) in texts.docs.iter().enumerate() {
             self.tokenizer.forms(&texts.texts[position], &mut self.lexicon, &mut forms);
             self.uses.resize(self.lexicon.form_count(), 0);
@@ -56,9 +56,9 @@ impl WordCounter {
             // a branch that it could not predict.
             tallies.resize(self.lexicon.stem_count() + 1, 0_u32);
             tallies[0] = 1;
-            stems.resize(forms.len(), 0_u32);
+            stems.resize(forms.numbers.len(), 0_u32);
             let mut distinct = 0;
-            for &form in &forms {
+            for &form in &forms.numbers {
                 self.uses[form as usize] = self.uses[form as usize].saturating_add(1);
                 let place = self.lexicon.stem_of(form as usize).map_or(0, |stem| stem + 1);
                 stems[distinct] = place as u32;

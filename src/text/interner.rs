@@ -1,5 +1,6 @@
 //! Many short strings, stored and looked up cheaply.
 
+use std::hash::BuildHasher;
 use std::ops::{Index, Range};
 
 use foldhash::HashMap;
@@ -32,65 +33,115 @@ impl Index<usize> for Strings {
     }
 }
 
-/// A string of up to 16 bytes, padded with zeros, so that looking it up follows no pointer.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Short([u8; 16]);
-
-impl std::hash::Hash for Short {
-    #[inline]
-    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        hasher.write_u128(u128::from_le_bytes(self.0));
-    }
-}
+/// A string of up to 16 bytes in lower case, padded with zeros, which compares in two steps.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Short(u64, u64);
 
 impl Short {
     /// Reads past the string and masks the excess, so that no branch depends on its length.
-    #[inline]
+    #[inline(always)]
     fn pack(text: &str, part: Range<usize>) -> Option<Self> {
-        const MASKS: [[u8; 16]; 2] = [[0xff; 16], [0; 16]];
-        let mask: &[u8; 16] = MASKS.as_flattened()[16_usize.checked_sub(part.len())?..].first_chunk()?;
+        let excess = 16_usize.checked_sub(part.end - part.start).filter(|&excess| excess < 16)?;
         let rest = &text.as_bytes()[part.start..];
-        let mut bytes = rest.first_chunk().copied().unwrap_or_else(|| {
-            let mut padded = [0; 16];
-            padded[..rest.len()].copy_from_slice(rest);
-            padded
-        });
-        for (byte, mask) in bytes.iter_mut().zip(mask) {
-            *byte = byte.to_ascii_lowercase() & mask;
-        }
-        Some(Self(bytes))
+        let bytes = if let Some(&bytes) = rest.first_chunk() { bytes } else { padded(rest) };
+        let both = u128::from_le_bytes(bytes) & u128::MAX >> (8 * excess);
+        Some(Self(lower_case(both as u64), lower_case((both >> 64) as u64)))
     }
+}
+
+fn padded(bytes: &[u8]) -> [u8; 16] {
+    let mut padded = [0; 16];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    padded
+}
+
+/// Lowers the ASCII capitals among eight bytes at once. Each sum sets a byte's top bit from a letter on.
+#[inline(always)]
+fn lower_case(bytes: u64) -> u64 {
+    const EACH: u64 = u64::MAX / 0xff;
+    let ascii = bytes & (0x7f * EACH);
+    let (from_a, past_z) = (ascii + (0x80 - b'A' as u64) * EACH, ascii + (0x7f - b'Z' as u64) * EACH);
+    bytes | (from_a & !past_z & !bytes & (0x80 * EACH)) >> 2
 }
 
 /// Numbers strings in the order that they are first seen. Short ones that differ only in the case
 /// of ASCII letters share a number.
-#[derive(Default)]
+///
+/// This lookup is the main cost of a token. Keys stand in the order of their numbers, where common
+/// words come early and so share cache lines, which they would not in a general hash map.
 pub struct Interner {
-    short: HashMap<Short, u32>,
+    /// An open-addressed table of numbers, at most half full.
+    slots: Vec<u32>,
+    /// By number; zeros for a long string.
+    keys: Vec<Short>,
     long: HashMap<Box<str>, u32>,
+    /// Random, so that no text can be written to collide.
+    seed: Short,
+}
+
+const EMPTY: u32 = u32::MAX;
+
+impl Default for Interner {
+    fn default() -> Self {
+        Self::with_capacity(0)
+    }
 }
 
 impl Interner {
     pub fn with_capacity(strings: usize) -> Self {
-        Self { short: HashMap::with_capacity_and_hasher(strings, Default::default()), long: HashMap::default() }
+        let long = HashMap::default();
+        let seed = Short(long.hasher().hash_one(0), long.hasher().hash_one(1));
+        Self { slots: vec![EMPTY; (2 * strings).next_power_of_two().max(64)], keys: Vec::new(), long, seed }
     }
 
     #[inline]
+    pub fn count(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// The slot that holds `key`, or the empty one where it belongs.
+    #[inline(always)]
+    fn slot(&self, key: Short) -> usize {
+        let product = u128::from(key.0 ^ self.seed.0) * u128::from(key.1 ^ self.seed.1);
+        let hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        let mut slot = hash as usize & (self.slots.len() - 1);
+        while self.keys.get(self.slots[slot] as usize).is_some_and(|other| (other.0 ^ key.0) | (other.1 ^ key.1) != 0) {
+            slot = (slot + 1) & (self.slots.len() - 1);
+        }
+        slot
+    }
+
+    #[inline(always)]
     pub fn get(&self, text: &str, part: Range<usize>) -> Option<u32> {
         match Short::pack(text, part.clone()) {
-            Some(short) => self.short.get(&short).copied(),
+            Some(key) => Some(self.slots[self.slot(key)]).filter(|&number| number != EMPTY),
             None => self.long.get(&text[part]).copied(),
         }
     }
 
     /// The string's number, and whether it is new.
-    #[inline]
     pub fn intern(&mut self, text: &str) -> (u32, bool) {
-        let next = (self.short.len() + self.long.len()) as u32;
-        let number = match Short::pack(text, 0..text.len()) {
-            Some(short) => *self.short.entry(short).or_insert(next),
-            None => *self.long.entry(text.into()).or_insert(next),
+        let (next, key) = (self.keys.len() as u32, Short::pack(text, 0..text.len()));
+        let number = match key.map(|key| self.slot(key)) {
+            Some(slot) => &mut self.slots[slot],
+            None => self.long.entry(text.into()).or_insert(EMPTY),
         };
-        (number, number == next)
+        if *number != EMPTY {
+            return (*number, false);
+        }
+        *number = next;
+        self.keys.push(key.unwrap_or_default());
+        if 2 * self.keys.len() > self.slots.len() {
+            self.grow();
+        }
+        (next, true)
+    }
+
+    fn grow(&mut self) {
+        self.slots = vec![EMPTY; 4 * self.slots.len()];
+        for (number, &key) in (0..).zip(&self.keys).filter(|&(_, &key)| key != Short::default()) {
+            let slot = self.slot(key);
+            self.slots[slot] = number;
+        }
     }
 }

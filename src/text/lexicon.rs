@@ -13,7 +13,6 @@ pub struct Lexicon {
     form_stems: Vec<u32>,
     stem_numbers: Interner,
     stems: Strings,
-    stem_count: usize,
     buffer: String,
 }
 
@@ -29,7 +28,7 @@ impl Lexicon {
     }
 
     /// The number of the form at `token`. Every call must give the same tokeniser.
-    #[inline]
+    #[inline(always)]
     pub fn form(&mut self, tokenizer: &Tokenizer, text: &str, token: Range<usize>) -> usize {
         match self.form_numbers.get(text, token.clone()) {
             Some(form) => form as usize,
@@ -47,8 +46,8 @@ impl Lexicon {
     }
 
     /// The form of two counted forms that stand side by side.
-    pub fn pair(&mut self, first: usize, second: usize) -> usize {
-        let spelling = format!("{} {}", self.spelling(first), self.spelling(second));
+    pub fn pair(&mut self, first: usize, gap: &str, second: usize) -> usize {
+        let spelling = [self.spelling(first), self.spelling(second)].join(gap);
         // No token starts with a space, so this key is not a phrase's.
         let key = format!(" {spelling}");
         self.form_numbers.get(&key, 0..key.len()).map(|form| form as usize).unwrap_or_else(|| {
@@ -70,7 +69,6 @@ impl Lexicon {
         let (number, is_new) = self.stem_numbers.intern(stem);
         if is_new {
             self.stems.push(stem);
-            self.stem_count += 1;
         }
         number as usize
     }
@@ -102,6 +100,6 @@ impl Lexicon {
 
     #[inline]
     pub fn stem_count(&self) -> usize {
-        self.stem_count
+        self.stem_numbers.count()
     }
 }

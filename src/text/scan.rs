@@ -25,12 +25,15 @@ fn is_unusual(byte: u8) -> bool {
 #[inline(always)]
 fn mask(window: &[u8; WINDOW], test: impl Fn(u8) -> bool) -> u64 {
     let mut flags = [0; WINDOW];
-    for (flag, &byte) in flags.iter_mut().zip(window) {
-        *flag = u8::from(test(byte));
+    for at in 0..WINDOW {
+        flags[at] = u8::from(test(window[at]));
     }
-    // The product gathers the low bits of eight bytes in its top byte.
-    let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |mask, eight| mask << 8 | gather(eight))
+    let mut mask = 0;
+    for &eight in flags.as_chunks().0 {
+        // The product gathers the low bits of eight bytes in its top byte.
+        mask = mask >> 8 | u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) & 0xff << 56;
+    }
+    mask
 }
 
 struct Masks {

@@ -23,8 +23,6 @@ pub struct Settings {
     pub numbers: bool,
     /// Whether two words side by side also count as a third.
     pub pairs: bool,
-    /// Whether each Chinese character of a word also counts by itself.
-    pub characters: bool,
     pub stop_list: Vec<String>,
     pub phrases: Vec<String>,
     /// Each is a text, and the one that it counts as.
@@ -41,7 +39,6 @@ impl Default for Settings {
             stop_words: true,
             numbers: true,
             pairs: false,
-            characters: true,
             stop_list: Vec::new(),
             phrases: Vec::new(),
             synonyms: Vec::new(),

@@ -27,6 +27,14 @@ pub struct Token {
     pub stem: Option<String>,
 }
 
+/// What one text is counted by. It is reused from text to text.
+#[derive(Default)]
+pub struct Forms {
+    tokens: Vec<Range<usize>>,
+    /// In a `Lexicon`.
+    pub numbers: Vec<u32>,
+}
+
 pub struct Tokenizer {
     settings: Settings,
     languages: Vec<&'static Language>,
@@ -165,40 +173,50 @@ impl Tokenizer {
         tokens
     }
 
-    /// Fills `forms` with all that `text` is counted by: its tokens, and any pairs and characters.
-    pub fn forms(&self, text: &str, lexicon: &mut Lexicon, forms: &mut Vec<u32>) {
-        forms.clear();
-        let with_characters = self.settings.characters && text.bytes().fold(0, u8::max) >= 0xe3;
-        if !self.settings.pairs && !with_characters {
-            return self.scan(text, |token| forms.push(lexicon.form(self, text, token) as u32));
+    /// Fills `forms` with all that `text` is counted by: its tokens, and its pairs.
+    pub fn forms(&self, text: &str, lexicon: &mut Lexicon, forms: &mut Forms) {
+        // Looking tokens up in a loop of their own lets the processor wait for several at once.
+        let Forms { tokens, numbers } = forms;
+        tokens.clear();
+        self.scan(text, |token| tokens.push(token));
+        numbers.clear();
+        for token in &*tokens {
+            numbers.push(lexicon.form(self, text, token.clone()) as u32);
         }
-        let mut previous = None;
-        self.scan(text, |token| {
-            let form = lexicon.form(self, text, token.clone());
-            forms.push(form as u32);
-            if lexicon.stem_of(form).is_none() {
-                return;
+        if !self.settings.pairs && text.is_ascii() {
+            return;
+        }
+        for (at, pair) in tokens.windows(2).enumerate() {
+            let (first, second) = (numbers[at] as usize, numbers[at + 1] as usize);
+            if self.is_pair(text, &pair[0], &pair[1]) && lexicon.stem_of(first).and(lexicon.stem_of(second)).is_some() {
+                let gap = if pair[0].end == pair[1].start { "" } else { " " };
+                numbers.push(lexicon.pair(first, gap, second) as u32);
             }
-            if let Some((first, end)) = previous.replace((form, token.end))
-                && self.settings.pairs
-                && text[end..token.start].chars().all(|between| between.is_whitespace() || between == '-')
-            {
-                forms.push(lexicon.pair(first, form) as u32);
-            }
-            let characters = text[token.clone()].char_indices().filter(|&(_, it)| with_characters && is_han(it));
-            for (at, character) in characters.filter(|(_, character)| character.len_utf8() < token.len()) {
-                let start = token.start + at;
-                forms.push(lexicon.form(self, text, start..start + character.len_utf8()) as u32);
-            }
-        });
+        }
+    }
+
+    /// The segmenter leaves a Chinese word that it does not know, such as a name, as lone
+    /// characters. So two of those are always a pair, unless only listed terms count.
+    #[inline]
+    fn is_pair(&self, text: &str, first: &Range<usize>, second: &Range<usize>) -> bool {
+        let gap = &text[first.end..second.start];
+        if self.settings.pairs {
+            return gap.chars().all(|between| between.is_whitespace() || between == '-');
+        }
+        let both = &text[first.start..second.end];
+        gap.is_empty() && both.chars().count() == 2 && both.chars().all(is_han) && self.terms.is_empty()
     }
 
     /// Each stem of `text` with its count, sorted by stem: what `DocWord` holds for that text.
     pub fn stem_counts(&self, text: &str) -> Vec<(String, f32)> {
-        let (mut lexicon, mut forms) = (Lexicon::default(), Vec::new());
+        let (mut lexicon, mut forms) = (Lexicon::default(), Forms::default());
         self.forms(text, &mut lexicon, &mut forms);
         let mut counts: Vec<_> = (0..lexicon.stem_count()).map(|stem| (lexicon.stem(stem).to_string(), 0)).collect();
-        forms.iter().filter_map(|&form| lexicon.stem_of(form as usize)).for_each(|stem| counts[stem].1 += 1_u32);
+        forms
+            .numbers
+            .iter()
+            .filter_map(|&form| lexicon.stem_of(form as usize))
+            .for_each(|stem| counts[stem].1 += 1_u32);
         counts.sort_unstable();
         counts.into_iter().map(|(stem, count)| (stem, count as f32)).collect()
     }
