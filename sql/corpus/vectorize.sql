@@ -107,9 +107,9 @@ BEGIN
         IF (@countdown <= 0)
         BEGIN
             SET @language, @countdown =
-                SELECT detect_language(Text), iif(count(*) < 5000, 1, count(*) / 10) FROM DocText WHERE +Corpus = @corpus;
+                SELECT detect_language(Text), iif(count(*) < 5000, 1, count(*) / 10) FROM DocText WHERE Corpus = @corpus;
             IF (@language IS NOT @old)
-                PRINT 'Language: ' || @language || iif(@old IS NULL, '.', ', no longer ' || @old || '.');
+                PRINT printf('Corpus %s: its language is %s%s.', @corpus, @language, ', and no longer ' || @old);
         END
     END
 

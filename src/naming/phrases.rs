@@ -103,16 +103,19 @@ fn candidates<'a>(reading: &Reading<'a>, weights: &HashMap<usize, f32>) -> Vec<(
     let takes_in: Vec<_> = listed("takes-in").collect();
     let spelling = |word: &Word<'_>| reading.lexicon.spelling(word.form);
     for (passage, all) in reading.passages.iter().map(|passage| &passage.words[..]).enumerate() {
+        let ends_verb = |at: usize| {
+            let Some(word) = all.get(at).filter(|it| it.joint.is_some() && all[at - 1].role == Role::Content) else {
+                return false;
+            };
+            word.role == Role::Particle || (spelling(word) == "in" && takes_in.contains(&spelling(&all[at - 1])))
+        };
         for start in (0..all.len()).filter(|&start| matches!(all[start].role, Role::Content | Role::Negation)) {
             let (mut key, mut content_words, mut has_keyword) = (Key::default(), 0, false);
             for (end, word) in all.iter().enumerate().skip(start).take(MAX_WORDS) {
                 if word.role == Role::Noise || (end > start && word.joint.is_none()) {
                     break;
                 }
-                let follows_content = end > start && all[end - 1].role == Role::Content;
-                let is_particle = follows_content
-                    && (word.role == Role::Particle
-                        || spelling(word) == "in" && takes_in.contains(&spelling(&all[end - 1])));
+                let is_particle = end > start && ends_verb(end);
                 key.negated |= word.role == Role::Negation;
                 key.particle = is_particle.then_some(word.form as u32);
                 match reading.lexicon.stem_of(word.form).filter(|_| word.role == Role::Content) {
@@ -126,7 +129,8 @@ fn candidates<'a>(reading: &Reading<'a>, weights: &HashMap<usize, f32>) -> Vec<(
                     None if is_particle => {}
                     None => continue,
                 }
-                if has_keyword {
+                // "top up" is not cut to "top".
+                if has_keyword && !ends_verb(end + 1) {
                     let place = *places.entry(key).or_insert(found.len());
                     if place == found.len() {
                         found.push((key, Vec::new()));

@@ -194,7 +194,7 @@ impl Reading<'_> {
 
         let typed = [in_phrase, shown].into_iter().find(|typed| typed.len() >= 2).or(always).unwrap_or_default();
         let capitals: Vec<_> = typed.iter().copied().filter(is_capital).collect();
-        if 5 * capitals.len() > 3 * typed.len() { commonest(capitals) } else { self.lexicon.spelling(word.form).into() }
+        if 2 * capitals.len() > typed.len() { commonest(capitals) } else { self.lexicon.spelling(word.form).into() }
     }
 }
 

@@ -154,7 +154,10 @@ fn joins(before: &str, sign: char, after: &str, apostrophe: Apostrophe) -> bool 
                 || PREFIXES.iter().any(|prefix| prefix.eq_ignore_ascii_case(before))
         }
         ('\'' | '’', false) => apostrophe == Apostrophe::Joins || !is_elided(before, after),
-        ('&', false) => before.len() <= 2 && span(after, |byte| byte.is_ascii_alphabetic()) <= 2,
+        ('&', false) => {
+            let name = &after[..span(after, |byte| byte.is_ascii_alphabetic())];
+            before.len() <= 2 && matches!(name.len(), 1..=2) && !["gt", "lt"].contains(&name)
+        }
         _ => is_invisible(sign),
     }
 }

@@ -1,5 +1,5 @@
 //! Inflectional stemming for English (thesis 3.4.1): it undoes plurals and tenses, and nothing else.
-//! So `organs` meets `organ`, and `organization` stays apart.
+//! So `connects` meets `connect`, and `connection` stays apart.
 
 use std::sync::LazyLock;
 
