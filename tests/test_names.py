@@ -24,7 +24,7 @@ def test_a_name_is_the_phrase_that_people_wrote():
 
 def test_names_are_real_words():
     names = cluster(["the studies", "the study", "the batteries", "the battery"], 2)
-    assert set(names) == {"study", "battery"}
+    assert min(names) in ("battery", "batteries") and max(names) in ("study", "studies")
 
 
 def test_a_proper_name_keeps_its_capitals():

@@ -18,6 +18,11 @@ pub struct Part {
 }
 
 impl Part {
+    /// Its content words; "top up" and "not working" count as two.
+    fn size(&self) -> usize {
+        self.stems.len().max(1 + usize::from(self.text.contains(' ')))
+    }
+
     fn unites(&self, a: &Self, b: &Self) -> bool {
         self.stems.len() == a.stems.len() + b.stems.len()
             && a.stems.iter().chain(&b.stems).all(|it| self.stems.contains(it))
@@ -71,14 +76,14 @@ impl Names {
 /// A phrase that many of the documents use can stand alone. Single words need company.
 fn improves(chosen: &[&Part], part: &Part) -> bool {
     let Some(first) = chosen.first() else { return true };
-    let words = chosen.iter().map(|part| part.stems.len()).sum::<usize>();
-    let needed = match (words, first.stems.len()) {
+    let words = chosen.iter().map(|part| part.size()).sum::<usize>();
+    let needed = match (words, first.size()) {
         (1, _) => 0.1,
         (_, 1) => 0.25,
         _ => SECOND_TOPIC + first.share,
     };
     chosen.len() < MAX_PARTS
-        && words + part.stems.len() <= MAX_CONTENT_WORDS
+        && words + part.size() <= MAX_CONTENT_WORDS
         && joined(chosen).chars().count() + part.text.chars().count() + 2 <= MAX_CHARACTERS
         && part.score >= needed * first.score
 }

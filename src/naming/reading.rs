@@ -89,8 +89,8 @@ impl<'a> Reader<'a> {
                     shows_case: joint.is_some(),
                 });
             });
-            let capitals = words[first..].iter().filter(|word| word.typed.starts_with(char::is_uppercase)).count();
-            if 2 * capitals > words.len() - first + 1 {
+            let is_plain = |word: &Word<'_>| word.typed.len() > 3 && word.typed.starts_with(char::is_lowercase);
+            if words.len() > first + 2 && !words[first..].iter().any(is_plain) {
                 words[first..].iter_mut().for_each(|word| word.shows_case = false);
             }
         };

@@ -141,15 +141,19 @@ fn language_of(voted: Option<usize>, group: &[&Opening]) -> Option<usize> {
     let text = group.iter().map(|opening| opening.text.as_str()).collect::<Vec<_>>().join(" ");
     let text = &text[..text.floor_char_boundary(PROPOSAL_BYTES)];
     let detector = Detector::with_allowlist(candidates.clone().filter_map(|it| LANGUAGES[it].detected_as).collect());
-    let proposal = detector.detect_lang(text)?;
-    let proposed = candidates.clone().find(|&language| LANGUAGES[language].detected_as == Some(proposal))?;
+    let proposal = detector.detect(text)?;
+    let needed = if proposal.is_reliable() || script != Script::Latin { 3 } else { 5 };
+    let proposed = candidates.clone().find(|&language| LANGUAGES[language].detected_as == Some(proposal.lang()))?;
     if script != Script::Latin {
         // A few words cannot tell Russian from its neighbours, and Russian is by far the likeliest.
         let russian = candidates.find(|&language| LANGUAGES[language].name == "russian");
-        return russian.filter(|_| !is_borne_out(proposed, text)).or(Some(proposed));
+        return russian.filter(|_| !is_borne_out(proposed, text, needed)).or(Some(proposed));
     }
     let choices = [Some(proposed), voted].into_iter().flatten().filter(|_| proposed != ENGLISH);
-    choices.filter(|&language| is_borne_out(language, text)).rev().max_by_key(|&it| own_stop_words(it, text).count())
+    choices
+        .filter(|&language| is_borne_out(language, text, needed))
+        .rev()
+        .max_by_key(|&it| own_stop_words(it, text).count())
 }
 
 /// The uses of a language's stop words that English does not share.
@@ -157,7 +161,8 @@ fn own_stop_words(language: usize, text: &str) -> impl Iterator<Item = &str> {
     words(text).filter(move |word| stop_word_owners(word) & (1 << language | 1 << ENGLISH) == 1 << language)
 }
 
-fn is_borne_out(language: usize, text: &str) -> bool {
+/// Whether a tenth of the words are the language's own stop words, `needed` different ones among them.
+fn is_borne_out(language: usize, text: &str, needed: usize) -> bool {
     let uses: Vec<_> = own_stop_words(language, text).collect();
-    10 * uses.len() >= words(text).count() && uses.into_iter().collect::<BTreeSet<_>>().len() >= 3
+    10 * uses.len() >= words(text).count() && uses.into_iter().collect::<BTreeSet<_>>().len() >= needed
 }

@@ -80,6 +80,7 @@ pub struct Interner {
 }
 
 const EMPTY: u32 = u32::MAX;
+pub const MISSED: u32 = EMPTY;
 
 impl Default for Interner {
     fn default() -> Self {
@@ -99,13 +100,19 @@ impl Interner {
         self.keys.len()
     }
 
+    /// The slot where the search for `key` starts.
+    #[inline(always)]
+    fn home(&self, key: Short) -> usize {
+        let product = u128::from(key.0 ^ self.seed.0) * u128::from(key.1 ^ self.seed.1);
+        let hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        hash as usize & (self.slots.len() - 1)
+    }
+
     /// The slot that holds `key`, or the empty one where it belongs.
     #[inline(always)]
     fn slot(&self, key: Short) -> usize {
-        let product = u128::from(key.0 ^ self.seed.0) * u128::from(key.1 ^ self.seed.1);
-        let hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
-        let mut slot = hash as usize & (self.slots.len() - 1);
-        while self.keys.get(self.slots[slot] as usize).is_some_and(|other| (other.0 ^ key.0) | (other.1 ^ key.1) != 0) {
+        let mut slot = self.home(key);
+        while self.keys.get(self.slots[slot] as usize).is_some_and(|other| *other != key) {
             slot = (slot + 1) & (self.slots.len() - 1);
         }
         slot
@@ -117,6 +124,16 @@ impl Interner {
             Some(key) => Some(self.slots[self.slot(key)]).filter(|&number| number != EMPTY),
             None => self.long.get(&text[part]).copied(),
         }
+    }
+
+    /// As `get`, but it looks in one slot only, and so may miss. No branch waits on memory, so in a
+    /// loop the processor fetches for many strings at once.
+    #[inline(always)]
+    pub fn glance(&self, text: &str, part: Range<usize>) -> u32 {
+        let (Some(key), Some(last)) = (Short::pack(text, part), self.keys.len().checked_sub(1)) else { return MISSED };
+        let number = self.slots[self.home(key)];
+        let other = self.keys[last.min(number as usize)];
+        std::hint::select_unpredictable((other.0 ^ key.0) | (other.1 ^ key.1) == 0, number, MISSED)
     }
 
     /// The string's number, and whether it is new.
@@ -138,7 +155,7 @@ impl Interner {
     }
 
     fn grow(&mut self) {
-        self.slots = vec![EMPTY; 4 * self.slots.len()];
+        self.slots = vec![EMPTY; 2 * self.slots.len()];
         for (number, &key) in (0..).zip(&self.keys).filter(|&(_, &key)| key != Short::default()) {
             let slot = self.slot(key);
             self.slots[slot] = number;

@@ -175,14 +175,10 @@ impl Tokenizer {
 
     /// Fills `forms` with all that `text` is counted by: its tokens, and its pairs.
     pub fn forms(&self, text: &str, lexicon: &mut Lexicon, forms: &mut Forms) {
-        // Looking tokens up in a loop of their own lets the processor wait for several at once.
         let Forms { tokens, numbers } = forms;
         tokens.clear();
         self.scan(text, |token| tokens.push(token));
-        numbers.clear();
-        for token in &*tokens {
-            numbers.push(lexicon.form(self, text, token.clone()) as u32);
-        }
+        lexicon.forms(self, text, tokens, numbers);
         if !self.settings.pairs && text.is_ascii() {
             return;
         }
