@@ -14,14 +14,15 @@ CREATE TABLE docword_procedure (
 -- Documents and words ---------------------------------------------------------------------------
 
 CREATE TABLE docword_corpus (
-    Corpus      TEXT NOT NULL PRIMARY KEY,
-    HasText     INTEGER NOT NULL DEFAULT 1,  -- 0 for a corpus of DocWord rows alone
-    Source      TEXT,                        -- the file's name or the query that first filled it
-    TextColumns TEXT,                        -- JSON: the source's columns that are tokenised
-    Layout      TEXT,                        -- JSON: the latest source's columns, and their roles
-    Settings    TEXT NOT NULL DEFAULT '{}',  -- JSON: the language and the tokeniser's options
-    Tokenizer   TEXT,                        -- JSON: the tokeniser that made the present vectors
-    Stamp       INTEGER                      -- a new random number whenever the vectors change
+    Corpus       TEXT NOT NULL PRIMARY KEY,
+    HasText      INTEGER NOT NULL DEFAULT 1,  -- 0 for a corpus of DocWord rows alone
+    Source       TEXT,                        -- the file's name or the query that first filled it
+    TextColumns  TEXT,                        -- JSON: the source's columns that are tokenised
+    Layout       TEXT,                        -- JSON: the latest source's columns, and their roles
+    Settings     TEXT NOT NULL DEFAULT '{}',  -- JSON: the language and the tokeniser's options
+    Tokenizer    TEXT,                        -- JSON: the tokeniser that made the present vectors
+    Stamp        INTEGER,                     -- a new random number whenever the vectors change
+    LatestImport INTEGER                      -- as numbered in docword_imported
 ) WITHOUT ROWID;
 
 CREATE TABLE DocText (
@@ -62,13 +63,16 @@ CREATE TABLE StopWord (
     UNIQUE (Corpus, Text) ON CONFLICT IGNORE
 );
 
+-- The last import that held each document, and its place there. A new import need clear nothing.
+CREATE TABLE docword_imported (
+    Doc      INTEGER PRIMARY KEY,
+    Import   INTEGER NOT NULL,
+    Position INTEGER NOT NULL
+);
+
 -- The rows of each corpus's latest import, in their order.
-CREATE TABLE docword_source_row (
-    Corpus   TEXT NOT NULL,
-    Doc      INTEGER NOT NULL,
-    Position INTEGER NOT NULL,
-    PRIMARY KEY (Corpus, Doc)
-) WITHOUT ROWID;
+CREATE VIEW docword_source_row AS
+SELECT c.Corpus, i.Doc, i.Position FROM docword_imported i JOIN docword_corpus c ON c.LatestImport = i.Import;
 
 -- What any client has done to DocText since the last procedure call. It has no key, so that the
 -- conflict clause of the statement that fires a trigger has nothing to act on.
@@ -85,6 +89,7 @@ END;
 
 -- INSERT OR REPLACE deletes the old row and fires no delete trigger.
 CREATE TRIGGER docword_doc_contested BEFORE INSERT ON DocText
+WHEN EXISTS (SELECT 1 FROM DocText WHERE Name = new.Name)
 BEGIN
     INSERT INTO docword_change (Doc, Kind)
     SELECT Doc, 2 FROM DocText WHERE Name = new.Name AND Corpus = coalesce(new.Corpus, Corpus);
@@ -112,6 +117,8 @@ WHEN new.Text IS NOT old.Text OR (old.Corpus IS NOT NULL AND new.Corpus IS NOT o
 BEGIN
     INSERT INTO docword_change (Doc, Kind) VALUES (old.Doc, 1);
     INSERT INTO docword_unplace VALUES (old.Doc);
+    DELETE FROM DocWord WHERE Doc = old.Doc AND coalesce(old.Text, new.Text) IS NOT NULL;
+    DELETE FROM docword_imported WHERE Doc = old.Doc AND new.Corpus IS NOT old.Corpus;
 END;
 
 CREATE TRIGGER docword_doc_deleted AFTER DELETE ON DocText
@@ -141,7 +148,7 @@ CREATE TRIGGER docword_forget_doc INSTEAD OF INSERT ON docword_forget
 BEGIN
     INSERT INTO docword_unplace VALUES (new.Doc);
     DELETE FROM docword_member WHERE Run IN (SELECT Run FROM ClusterRun) AND Doc = new.Doc;
-    DELETE FROM docword_source_row WHERE Corpus IN (SELECT Corpus FROM docword_corpus) AND Doc = new.Doc;
+    DELETE FROM docword_imported WHERE Doc = new.Doc;
     DELETE FROM DocLabel WHERE Doc = new.Doc;
     DELETE FROM DocWord WHERE Doc = new.Doc;
 END;

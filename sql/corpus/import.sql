@@ -1,29 +1,76 @@
--- Adds the rows of a query or a file to a corpus, updates those that have changed, and counts
+-- Adds the rows of files or of a query to a corpus, updates those that have changed, and counts
 -- their words. Returns the name of the corpus.
 CREATE PROCEDURE Import
-    @query      text = NULL,         -- a SELECT; with @file, it runs in that database
-    @file       text = NULL,
+    @query      text = NULL,         -- a SELECT; with @file, it runs in that database or dump
+    @file       text = NULL,         -- a file or a folder, or a JSON array of them
     @corpus     text = NULL OUTPUT,
-    @text       text = NULL,         -- a column's name, or a JSON array of names
+    @text       text = NULL,         -- a column's name or number, or a JSON array of them
     @id         text = NULL,
     @label      text = NULL,
     @replace    bit = 0,             -- also drop the documents that the input lacks
     @per_source bit = 0,             -- with no @corpus, keep one for each source and text column
-    LIKE Vectorize_Settings
+    LIKE Vectorize_Settings,
+    LIKE Import_Open
 AS
 BEGIN
-    EXEC Corpus_AdoptVectors;
-
-    DECLARE @source object = source_open(@query, @file, @text, @id, @label);
+    DECLARE @source object;
+    EXEC Import_Open @query, @file, @text, @id, @label, @source OUTPUT, *;
     DECLARE @layout text = source_layout(@source);
-    IF (json_extract(@layout, '$.guessed'))
-        PRINT 'Taking the text from the column ' || json_extract(@layout, '$.text[0]') || '.';
+
+    -- From here on, docword_change holds this import's changes alone.
+    EXEC Corpus_AdoptVectors;
+    IF (EXISTS (SELECT 1 FROM docword_change))
+        EXEC Corpus_Refresh;
 
     EXEC Import_ChooseCorpus @query, @file, @layout, @per_source, @corpus OUTPUT;
     EXEC Import_Store @source, @corpus, @replace;
-    EXEC Vectorize_Settings @corpus, *;
-    EXEC Corpus_Refresh;
+    IF (NOT json_extract(@layout, '$.vectors'))
+        EXEC Vectorize_Settings @corpus, *;
+    EXEC Corpus_CountWords;
     RETURN @corpus;
+END
+
+-- Opens the input. Each option settles something that is otherwise told from the input itself.
+CREATE PROCEDURE Import_Open
+    @query         text,
+    @file          text,
+    @text          text,
+    @id            text,
+    @label         text,
+    @source        object OUTPUT,
+    @no_id         bit = 0,      -- name documents by their text, even if a column is named id
+    @folder_labels bit = 0,      -- a file's subfolder is its label
+    @input_format  text = NULL,
+    @separator     text = NULL,
+    @quotes        bit = NULL,   -- whether quotation marks enclose cells
+    @encoding      text = NULL,
+    @header        int = NULL,   -- the line of the columns' names, or 0 for none
+    @sheet         text = NULL,  -- a workbook's sheet, a dump's table, or the XML element of a document
+    @html          bit = NULL,   -- whether the texts are HTML
+    @vocabulary    text = NULL,  -- for vectors: a file of words, and one of labels
+    @classes       text = NULL,
+    @transpose     bit = NULL    -- whether a matrix's columns are the documents
+AS
+BEGIN
+    IF (@header < 0)
+        THROW '@header must be a line''s number, or 0 for none';
+
+    SET @source = source_open(@file, json_object(
+        'query', @query, 'text', @text, 'id', @id, 'label', @label, 'no_id', @no_id, 'folder_labels', @folder_labels,
+        'input_format', @input_format, 'separator', @separator, 'quotes', @quotes, 'encoding', @encoding,
+        'header', @header, 'sheet', @sheet, 'html', @html,
+        'vocabulary', @vocabulary, 'classes', @classes, 'transpose', @transpose));
+    EXEC Import_Notes @source;
+END
+
+-- Passes on what the readers have guessed or skipped so far.
+CREATE PROCEDURE Import_Notes
+    @source object
+AS
+BEGIN
+    DECLARE @notes text = source_notes(@source);
+    IF (@notes IS NOT NULL)
+        PRINT @notes;
 END
 
 -- Finds the corpus that an import goes into, or creates it.
@@ -35,8 +82,9 @@ CREATE PROCEDURE Import_ChooseCorpus
     @corpus     text OUTPUT
 AS
 BEGIN
-    DECLARE @source text = coalesce(source_name(@file) || ': ' || @query, @query, source_name(@file));
-    DECLARE @columns text = json_extract(@layout, '$.text');
+    DECLARE @part text = coalesce(': ' || json_extract(@layout, '$.part'), '');
+    DECLARE @source text = coalesce(source_name(@file) || ': ' || @query, @query, source_name(@file) || @part);
+    DECLARE @columns text = json_extract(@layout, '$.text'), @has_text bit = NOT json_extract(@layout, '$.vectors');
 
     SET @corpus = coalesce(@corpus, (SELECT Corpus FROM docword_corpus WHERE Source = @source AND TextColumns = @columns));
     IF (@corpus IS NULL AND NOT @per_source AND EXISTS (SELECT 1 FROM docword_corpus))
@@ -44,100 +92,42 @@ BEGIN
 
     IF (@corpus IS NULL)
     BEGIN
-        DECLARE @base text = corpus_name(@query, @file), @number int = 2;
+        DECLARE @base text = corpus_name(@query, @file) || @part, @number int = 2;
         IF (EXISTS (SELECT 1 FROM docword_corpus WHERE Source = @source))
-            SET @base = @base || ': ' || (SELECT group_concat(substr(value, 1, 40), ', ') FROM json_each(@columns));
+            SET @base = @base || coalesce(': ' || (SELECT group_concat(substr(value, 1, 40), ', ') FROM json_each(@columns)), '');
         SET @corpus = @base;
         WHILE (@corpus IN (SELECT Corpus FROM docword_corpus))
             SET @corpus, @number = @base || ' ' || @number, @number + 1;
     END
 
-    INSERT OR IGNORE INTO docword_corpus (Corpus, Source, TextColumns) VALUES (@corpus, @source, @columns);
+    INSERT OR IGNORE INTO docword_corpus (Corpus, HasText, Source, TextColumns)
+    VALUES (@corpus, @has_text, @source, @columns);
+    IF (@has_text <> (SELECT HasText FROM docword_corpus WHERE Corpus = @corpus))
+        THROW printf('the corpus %s holds %s, and this input has %s. Start another with --corpus (@corpus)',
+                     @corpus, iif(@has_text, 'vectors', 'texts'), iif(@has_text, 'texts', 'vectors'));
 END
 
--- Stores a source's documents in DocText, a batch at a time.
-CREATE PROCEDURE Import_Store
-    @source  object,
-    @corpus  text,
-    @replace bit
+-- Says which columns the latest import used, and lists its first documents with their tokens.
+CREATE PROCEDURE Import_Preview
+    @corpus text,
+    @limit  int = 5
+READ ONLY
 AS
 BEGIN
-    DECLARE @last_old int = (SELECT coalesce(max(Doc), 0) FROM DocText);
-    DECLARE @is_new bit = NOT EXISTS (SELECT 1 FROM DocText WHERE Corpus = @corpus);
-    DECLARE @has_labels bit = json_extract(source_layout(@source), '$.label') IS NOT NULL;
-    DECLARE @read int = 0, @added int = 0, @rewritten int = 0, @updated int = 0, @dropped int = 0;
+    DECLARE @layout text = (SELECT Layout FROM docword_corpus WHERE Corpus = @corpus);
+    DECLARE @id text = json_extract(@layout, '$.id'), @label text = json_extract(@layout, '$.label');
+    PRINT 'Text:   ' || coalesce((SELECT group_concat(value, ', ') FROM json_each(@layout, '$.text')), '(vectors)');
+    PRINT 'Id:     ' || coalesce(@id, '(made from the text)');
+    PRINT 'Label:  ' || coalesce(@label, '(none)');
+    PRINT 'Fields: ' || coalesce((SELECT group_concat(substr(value, 1, 40), ', ') FROM json_each(@layout, '$.columns')
+                                  WHERE value IS NOT @id AND value IS NOT @label
+                                    AND value NOT IN (SELECT value FROM json_each(@layout, '$.text'))), '(none)');
 
-    DELETE FROM docword_source_row WHERE Corpus = @corpus;
-
-    DECLARE @batch object = source_next(@source);
-    WHILE (is_object(@batch))
-    BEGIN
-        IF (@is_new)
-            INSERT INTO DocText (Corpus, Name, Text, Label, Fields)
-            SELECT @corpus, Name, Text, Label, Fields FROM batch_documents(@batch);
-        ELSE
-        BEGIN
-            SET @rewritten = @rewritten + (
-                SELECT count(*) FROM batch_documents(@batch) b
-                CROSS JOIN DocText d ON d.Name = b.Name AND d.Corpus = @corpus
-                WHERE d.Text IS NOT b.Text);
-
-            -- A source with no label column leaves the labels that were set by hand.
-            UPDATE DocText
-            SET Text = b.Text, Fields = b.Fields, Label = iif(@has_labels, b.Label, DocText.Label)
-            FROM batch_documents(@batch) b
-            WHERE DocText.Name = b.Name AND DocText.Corpus = @corpus
-              AND (DocText.Text IS NOT b.Text OR DocText.Fields IS NOT b.Fields
-                   OR (@has_labels AND DocText.Label IS NOT b.Label));
-            SET @updated = @updated + changes();
-
-            INSERT INTO DocText (Corpus, Name, Text, Label, Fields)
-            SELECT @corpus, Name, Text, Label, Fields FROM batch_documents(@batch) b
-            WHERE NOT EXISTS (SELECT 1 FROM DocText d WHERE d.Name = b.Name AND d.Corpus = @corpus);
-        END
-        SET @added = @added + changes();
-
-        INSERT INTO docword_source_row (Corpus, Doc, Position)
-        SELECT @corpus, d.Doc, b.Position FROM batch_documents(@batch) b
-        CROSS JOIN DocText d ON d.Name = b.Name AND d.Corpus = @corpus;
-        SET @read = @read + changes();
-
-        IF (@has_labels)
-            EXEC Import_Labels @batch, @corpus;
-
-        PROGRESS 'Reading documents', @read;
-        SET @batch = source_next(@source);
-    END
-
-    IF (@rewritten > 1 AND NOT @replace)
-        IF (2 * @rewritten > (SELECT count(*) FROM DocText WHERE Corpus = @corpus AND Doc <= @last_old))
-            THROW printf('this import would rewrite %d documents, which is most of the corpus %s. Use --replace '
-                      || '(@replace = 1) if it should, or --corpus (@corpus) to start another', @rewritten, @corpus);
-
-    IF (@replace)
-    BEGIN
-        DELETE FROM DocText
-        WHERE Corpus = @corpus AND Doc NOT IN (SELECT Doc FROM docword_source_row WHERE Corpus = @corpus);
-        SET @dropped = changes();
-    END
-
-    UPDATE docword_corpus SET Layout = source_layout(@source) WHERE Corpus = @corpus;
-    PRINT printf('Corpus %s: %d added, %d updated, %d unchanged', @corpus, @added, @updated, @read - @added - @updated)
-          || iif(@replace, printf(', %d dropped.', @dropped), '.');
-END
-
--- Keeps every label of the documents in a batch that have several.
-CREATE PROCEDURE Import_Labels
-    @batch  object,
-    @corpus text
-AS
-BEGIN
-    IF (EXISTS (SELECT 1 FROM DocLabel))
-        DELETE FROM DocLabel
-        WHERE Doc IN (SELECT d.Doc FROM batch_documents(@batch) b
-                      CROSS JOIN DocText d ON d.Name = b.Name AND d.Corpus = @corpus);
-
-    INSERT OR IGNORE INTO DocLabel (Doc, Label)
-    SELECT d.Doc, b.Label FROM batch_labels(@batch) b
-    CROSS JOIN DocText d ON d.Name = b.Name AND d.Corpus = @corpus;
+    SELECT d.Name, d.Label, d.Text,
+           CASE WHEN d.Text IS NOT NULL THEN (SELECT group_concat(Token, ' ') FROM docword_tokens(d.Text, @corpus))
+                ELSE (SELECT group_concat(t.Text, ' ') FROM DocWord w JOIN WordText t ON t.Word = w.Word WHERE w.Doc = d.Doc)
+           END AS Tokens
+    FROM docword_source_row r CROSS JOIN DocText d ON d.Doc = r.Doc
+    WHERE r.Corpus = @corpus AND r.Position <= @limit
+    ORDER BY r.Position;
 END

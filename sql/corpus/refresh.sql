@@ -5,7 +5,13 @@ BEGIN
     EXEC Corpus_AdoptVectors;
     IF (EXISTS (SELECT 1 FROM docword_change))
         EXEC Corpus_AbsorbChanges;
+    EXEC Corpus_CountWords;
+END
 
+-- Counts the words of the documents in docword_change, and empties it.
+CREATE PROCEDURE Corpus_CountWords
+AS
+BEGIN
     DECLARE @corpus text = (SELECT min(Corpus) FROM docword_corpus WHERE HasText);
     WHILE (@corpus IS NOT NULL)
     BEGIN
@@ -21,8 +27,9 @@ END
 CREATE PROCEDURE Corpus_AdoptVectors
 AS
 BEGIN
-    -- DocWord has no trigger. Where every corpus is of text, only numbers past the last can be new.
-    DECLARE @after int = CASE WHEN (SELECT min(HasText) FROM docword_corpus)
+    -- DocWord has no trigger. Where no corpus was inserted by hand, only numbers past the last can be new.
+    DECLARE @is_by_hand bit = (SELECT coalesce(max(NOT HasText AND Source IS NULL), 1) FROM docword_corpus);
+    DECLARE @after int = CASE WHEN NOT @is_by_hand
                               THEN (SELECT coalesce(max(Doc), 0) FROM DocText)
                               ELSE -9223372036854775807 END;
 
@@ -37,7 +44,7 @@ BEGIN
       AND Doc NOT IN (SELECT Doc FROM DocText)
       AND Doc NOT IN (SELECT Doc FROM docword_change WHERE Kind = 2);
 
-    IF (EXISTS (SELECT 1 FROM docword_corpus WHERE Corpus = 'vectors' AND NOT HasText))
+    IF (EXISTS (SELECT 1 FROM docword_corpus WHERE Corpus = 'vectors' AND NOT HasText AND Source IS NULL))
         DELETE FROM DocText
         WHERE Corpus = 'vectors' AND Name = CAST(Doc AS TEXT) AND Text IS NULL AND Label IS NULL
           AND NOT EXISTS (SELECT 1 FROM DocWord w WHERE w.Doc = DocText.Doc);
@@ -51,13 +58,13 @@ BEGIN
     INSERT INTO docword_forget
     SELECT DISTINCT Doc FROM docword_change WHERE Kind = 2 AND Doc NOT IN (SELECT Doc FROM DocText);
 
-    -- An edited document's old vector goes. So does a vector that new text has replaced.
+    -- A row that took over another's number keeps neither its clusters nor, if it has text, its vector.
     DECLARE @last_vector int = (SELECT max(Doc) FROM DocWord);
     INSERT INTO docword_unplace
     SELECT DISTINCT Doc FROM docword_change WHERE Kind = 0 AND Doc <= @last_vector;
     DELETE FROM DocWord
-    WHERE Doc IN (SELECT c.Doc FROM docword_change c JOIN DocText d ON d.Doc = c.Doc
-                  WHERE c.Doc <= @last_vector AND (c.Kind = 1 OR (c.Kind = 0 AND d.Text IS NOT NULL)));
+    WHERE Doc IN (SELECT c.Doc FROM docword_change c CROSS JOIN DocText d ON d.Doc = c.Doc
+                  WHERE c.Kind = 0 AND c.Doc <= @last_vector AND d.Text IS NOT NULL);
 
     UPDATE DocText
     SET Corpus = coalesce(Corpus, CASE

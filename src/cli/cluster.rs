@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::console::say;
 use super::edit::RunOptions;
-use super::import::SourceOptions;
+use super::import::{SourceOptions, dry_run};
 use super::judge::VectorOptions;
 use super::output::{OutputOptions, is_database};
 use super::script::Script;
@@ -30,10 +30,12 @@ pub enum Method {
 #[command(after_help = "\
 Examples:
   docword cluster tickets.csv                  chooses k, and keeps tickets.db
+  docword cluster survey.xlsx --text 'why'     the column with that word in its name
+  docword cluster articles/ --folder-labels
   docword cluster tickets.db -k 8 --where \"region = 'EU'\"
   docword cluster app.db --query 'SELECT id, body, region FROM tickets' -k 12")]
 pub struct Cluster {
-    /// A file of documents, or a database
+    /// A file or a folder of documents, a database, or - for standard input
     source: PathBuf,
     /// Where to keep the results [default: the database itself, or the file's name with .db]
     #[arg(long, value_name = "FILE")]
@@ -86,9 +88,20 @@ impl Cluster {
             && db == self.source
             && self.source_options.query.is_none()
             && session.database.is_initialised()?);
+        if self.source_options.dry_run {
+            ensure!(imports, "--dry-run tries out an import, and there is nothing to import");
+            let mut script = Script::default();
+            self.add_import(&mut script, &db)?;
+            return dry_run(&session, script, &self.output);
+        }
         let run = session.run(&self.script(&db, imports)?)?;
         say(&format!("Run {run} is in {}.", db.display()));
         session.print_with("EXEC Show ?1", &[run], printer)
+    }
+
+    fn add_import(&self, script: &mut Script, db: &Path) -> Result<()> {
+        self.source_options.add_import(script, db, std::slice::from_ref(&self.source))?.with("per_source", true);
+        Ok(())
     }
 
     fn script(&self, db: &Path, imports: bool) -> Result<Script> {
@@ -106,7 +119,7 @@ impl Cluster {
 
         let (mut script, source) = (Script::default(), &self.source_options);
         if imports {
-            source.add_import(&mut script, db, std::slice::from_ref(&self.source))?.with("per_source", true);
+            self.add_import(&mut script, db)?;
             script.exec(&procedure).raw("@corpus = @corpus").with("latest_import", true);
         } else {
             script.exec("Vectorize").with("corpus", source.corpus.clone()).with_all(&source.tokenizer)?;
@@ -127,6 +140,8 @@ impl Cluster {
 fn default_database(source: &Path) -> PathBuf {
     let unpacked = if source.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
         source.with_extension("")
+    } else if source.file_name().is_none() {
+        source.canonicalize().unwrap_or_default()
     } else {
         source.into()
     };

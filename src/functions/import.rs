@@ -1,26 +1,37 @@
-//! The functions of `sql/corpus/import.sql`.
+//! The functions of `sql/corpus/import*.sql`.
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-use rusqlite::{Connection, OpenFlags};
+use anyhow::{Context, Result};
+use foldhash::HashMap;
 
-use crate::import::{Batch, Choice, Source, open_file, open_query};
+use crate::import::{Batch, Options, Source, one_or_more};
+use crate::kernels::counts::WordList;
 use crate::sqlite::{Args, Registry, Rows, Value};
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
-    registry.plain_scalar("source_open", 5, Box::new(|args| open(args).map(Value::object)))?;
+    registry.plain_scalar("source_open", 2, Box::new(|args| open(args).map(Value::object)))?;
     let next = |args: Args<'_>| Ok(args.object::<Source>(0)?.next_batch()?.map_or(Value::Null, Value::shared));
     registry.plain_scalar("source_next", 1, Box::new(next))?;
-    registry.scalar("source_layout", 1, |args| args.object::<Source>(0)?.layout())?;
-    registry.scalar("source_name", 1, |args| Ok(args.text(0).map(|path| file_name(&path))))?;
-    registry.scalar("corpus_name", 2, |args| Ok(corpus_name(args.text(0).as_deref(), args.text(1).as_deref())))?;
+    registry.scalar("source_layout", 1, |args| Ok(serde_json::to_string(&args.object::<Source>(0)?.layout)?))?;
+    registry.scalar("source_final_layout", 1, |args| {
+        Ok(serde_json::to_string(&args.object::<Source>(0)?.final_layout()?)?)
+    })?;
+    registry.scalar("source_notes", 1, |args| {
+        Ok(Some(args.object::<Source>(0)?.take_notes().join("\n")).filter(|notes| !notes.is_empty()))
+    })?;
+    registry.scalar("source_name", 1, |args| Ok(first_name(args, 0)))?;
+    registry
+        .scalar("corpus_name", 2, |args| Ok(corpus_name(args.text(0).as_deref(), first_name(args, 1).as_deref())))?;
+
+    registry.scalar("batch_size", 1, |args| Ok(args.object::<Batch>(0)?.documents.len()))?;
+    registry.scalar("batch_has_labels", 1, |args| Ok(args.object::<Batch>(0)?.has_labels))?;
     registry.rows("batch_documents", "batch", "Position, Name, Text, Label, Fields", |args| {
         let batch = args.object::<Batch>(0)?;
-        Ok(Rows::new(batch.0.len(), move |row, column| {
-            let document = &batch.0[row];
+        Ok(Rows::new(batch.documents.len(), move |row, column| {
+            let document = &batch.documents[row];
             match column {
-                0 => document.position.into(),
+                0 => (batch.offset + row + 1).into(),
                 1 => document.name.as_str().into(),
                 2 => document.text.as_deref().into(),
                 3 => document.labels.first().map(String::as_str).into(),
@@ -30,34 +41,41 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
     })?;
     registry.rows("batch_labels", "batch", "Name, Label", |args| {
         let batch = args.object::<Batch>(0)?;
-        let several = batch.0.iter().filter(|document| document.labels.len() > 1);
-        Ok(several
-            .flat_map(|document| {
-                document.labels.iter().map(|label| [document.name.as_str().into(), label.as_str().into()])
-            })
-            .collect())
-    })
+        let several = batch.documents.iter().filter(|document| document.labels.len() > 1);
+        let pairs = several.flat_map(|document| document.labels.iter().map(move |label| [&document.name, label]));
+        Ok(pairs.map(|pair| pair.map(|text| text.as_str().into())).collect())
+    })?;
+    registry.rows("batch_terms", "batch", "Number, Stem", |args| {
+        let batch = args.object::<Batch>(0)?;
+        let terms = batch.vectors.iter().flat_map(|vectors| &vectors.terms);
+        Ok(terms.map(|(number, stem)| [(*number).into(), stem.as_str().into()]).collect())
+    })?;
+    registry.rows("batch_weights", "batch, words", "Position, Word, Weight", weights)
 }
 
-/// `source_open(query, file, text, id, label)`. With both, the query runs in that database file.
+/// `source_open(files, options)`. The options are a JSON object.
 fn open(args: Args<'_>) -> Result<Source> {
-    let owned = |index| args.text(index).map(String::from);
-    let text = owned(2).map(|names| serde_json::from_str(&names).unwrap_or_else(|_| vec![names]));
-    let choice = Choice { text: text.unwrap_or_default(), id: owned(3), label: owned(4) };
-    let (origin, table) = match (owned(0), owned(1)) {
-        (Some(query), None) => ("the query".into(), args.with_connection(|connection| open_query(connection, &query))),
-        (Some(query), Some(file)) => {
-            let connection = Connection::open_with_flags(&file, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(Into::into);
-            (format!("the query on {file}"), connection.and_then(|connection| open_query(&connection, &query)))
-        }
-        (None, Some(file)) => (file.clone(), open_file(Path::new(&file))),
-        (None, None) => bail!("Import needs @query or @file"),
-    };
-    table.and_then(|table| Source::new(origin.clone(), table, &choice)).context(origin)
+    let files = args.text(0).map_or(Vec::new(), |files| one_or_more(&files));
+    let options: Options = serde_json::from_str(&args.get::<String>(1)?)?;
+    args.with_connection(|connection| Source::open(connection, files, options))
 }
 
-fn file_name(path: &str) -> String {
-    Path::new(path).file_name().map_or(path.into(), |name| name.to_string_lossy().into())
+/// A batch's vectors, with each term as the `Word` that `words` gives its stem.
+fn weights(args: Args<'_>) -> Result<Rows> {
+    let (batch, words) = (args.object::<Batch>(0)?, args.object::<WordList>(1)?);
+    let vectors = batch.vectors.clone().context("the batch has no vectors")?;
+    let by_stem: HashMap<_, _> = words.iter().map(|(word, stem)| (stem, word)).collect();
+    let known = vectors.terms.iter().filter_map(|(term, stem)| Some((*term, *by_stem.get(stem.as_str())?)));
+    let by_term: HashMap<_, _> = known.collect();
+    Ok(Rows::new(vectors.entries.len(), move |row, column| match (vectors.entries[row], column) {
+        (entry, 0) => (batch.offset + entry.document as usize + 1).into(),
+        (entry, 1) => by_term.get(&entry.term).copied().into(),
+        (entry, _) => entry.weight.into(),
+    }))
+}
+
+fn first_name(args: Args<'_>, index: usize) -> Option<String> {
+    Some(Source::name(Path::new(one_or_more(&args.text(index)?).first()?)))
 }
 
 /// The query's first table, or the file's name without its endings.

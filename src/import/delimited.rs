@@ -1,41 +1,140 @@
-//! CSV and TSV.
+//! Delimited text, and text with a document a line.
 
-use std::io::Read;
+use std::io::{self, Read};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::table::{Cell, Record, Table};
+use super::bytes::{NOT_UTF8, Peeked, Stream, count_line_ends};
+use super::dialect::{Dialect, UNSEPARATED, separator_named};
+use super::grid::{Grid, Shape};
+use super::limits;
+use super::options::Reading;
+use super::table::{Cell, Input, Record, Unit};
 
-pub struct Delimited {
-    reader: csv::Reader<Box<dyn Read + Send>>,
-    columns: Vec<String>,
-    row: csv::StringRecord,
+/// What the file's name, or the user, says that it is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Expected {
+    Table,
+    Lines,
+    Either,
 }
 
-impl Delimited {
-    pub fn new(bytes: Box<dyn Read + Send>, separator: u8) -> Result<Self> {
-        let mut builder = csv::ReaderBuilder::new();
-        let mut reader = builder.delimiter(separator).quoting(separator != b'\t').flexible(true).from_reader(bytes);
-        let columns = reader.headers()?.iter().map(|name| name.trim().into()).collect();
-        Ok(Self { reader, columns, row: csv::StringRecord::new() })
+pub fn open(mut text: Peeked, expected: Expected, reading: &Reading) -> Result<Input> {
+    let (options, is_whole) = (&reading.options, text.is_whole());
+    let declared = take_declared_separator(&mut text.head);
+    let given = options.separator.as_deref().map(separator_named).transpose()?.or(declared);
+    let table = match given {
+        _ if expected == Expected::Lines => None,
+        Some(separator) => Some(Dialect::with_separator(separator, &text.head, is_whole)),
+        None => Dialect::sniff(&text.head, is_whole),
+    };
+    let is_lines = table.is_none() && expected != Expected::Table;
+    let mut dialect = table.unwrap_or(Dialect { quotes: !is_lines, ..Dialect::new(UNSEPARATED) });
+    dialect.quotes = options.quotes.unwrap_or(dialect.quotes);
+    if is_lines && expected == Expected::Either {
+        reading.note("Reading each line as a document. --input-format document reads a whole file as one.".into());
     }
+    let filter = dialect.spaced.then(|| Box::new(dialect.space_filter()) as _);
+    let reader = dialect.reader(Recorder { stream: text.stream(), filter, kept: Vec::new(), offset: 0, start: 0 });
+    let rows = Rows { reader, dialect, row: csv::ByteRecord::new(), line: 1 };
+    Ok(Input::new(Grid::new(rows, if is_lines { Shape::Lines } else { Shape::Delimited }, reading)?, Unit::Line))
 }
 
-impl Table for Delimited {
-    fn columns(&self) -> &[String] {
-        &self.columns
-    }
+/// Reads the `sep=;` line that Excel obeys, and leaves an empty line in its place.
+fn take_declared_separator(head: &mut Vec<u8>) -> Option<u8> {
+    let [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, b'\r' | b'\n', ..] = head[..] else { return None };
+    head.drain(..5);
+    Some(separator)
+}
 
-    fn next_record(&mut self) -> Result<Option<Record>> {
-        while self.reader.read_record(&mut self.row)? {
-            if self.columns.len() > 1 && self.row.iter().all(|cell| cell.trim().is_empty()) {
-                continue;
+/// Keeps the bytes of the row that is being read, so that its quotation marks can be checked.
+struct Recorder {
+    stream: Stream,
+    filter: Option<Box<dyn FnMut(&u8) -> bool + Send>>,
+    kept: Vec<u8>,
+    /// Where `kept` starts in the stream, and where the row starts in `kept`.
+    offset: u64,
+    start: usize,
+}
+
+impl Read for Recorder {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.kept.drain(..self.start);
+        self.offset += std::mem::take(&mut self.start) as u64;
+        limits::check_row(self.kept.len()).map_err(|error| io::Error::other(format!("{error}, or a quote is open")))?;
+        let before = self.kept.len();
+        while self.kept.len() == before {
+            let read = self.stream.read(buffer)?;
+            match &mut self.filter {
+                _ if read == 0 => break,
+                Some(keeps) => self.kept.extend(buffer[..read].iter().filter(|byte| keeps(byte))),
+                None => self.kept.extend_from_slice(&buffer[..read]),
             }
-            let (line, cells, columns) =
-                (self.row.position().map_or(0, csv::Position::line), self.row.len(), self.columns.len());
-            ensure!(cells <= columns, "line {line}: the row has {cells} fields, and the header has {columns}");
-            return Ok(Some(Record { line, cells: self.row.iter().map(|cell| Cell::Text(cell.into())).collect() }));
+        }
+        let new = &self.kept[before..];
+        buffer[..new.len()].copy_from_slice(new);
+        Ok(new.len())
+    }
+}
+
+struct Rows {
+    reader: csv::Reader<Recorder>,
+    dialect: Dialect,
+    row: csv::ByteRecord,
+    line: u64,
+}
+
+impl Rows {
+    fn read(&mut self) -> Result<Option<Record>> {
+        while self.reader.read_byte_record(&mut self.row)? {
+            let end = self.reader.position().byte();
+            let recorder = self.reader.get_mut();
+            let end = (end - recorder.offset) as usize;
+            let raw = &recorder.kept[recorder.start..end];
+            // The row's own ending is left to the next row, which so sees a CR LF whole.
+            let is_content = |byte: &u8| !b"\r\n".contains(byte);
+            let last = raw.iter().rposition(is_content).map_or(0, |last| last + 1);
+            let (gap, raw) = raw[..last].split_at(raw.iter().position(is_content).unwrap_or(0));
+            recorder.start += last;
+            self.line += count_line_ends(gap);
+
+            let inner_lines = count_line_ends(raw);
+            let cells = match self.dialect.is_sound(raw, self.row.len()) {
+                true => text_cells(self.row.iter())?,
+                false => {
+                    ensure!(
+                        inner_lines == 0
+                            && (self.dialect.separator != b','
+                                || raw.iter().filter(|&&b| b == b',').count() < self.row.len()),
+                        "a quotation mark opens a cell and does not close it properly. Mend the line, or give \
+                         --quotes off (@quotes = 0) if this file quotes nothing"
+                    );
+                    text_cells(raw.split(|&byte| byte == self.dialect.separator))?
+                }
+            };
+            let record = Record { line: self.line, cells };
+            self.line += inner_lines;
+
+            // In a table of one column, a blank answer is written as "".
+            let is_empty = record.extent() == 0 && raw != b"\"\"";
+            let is_code_fence = record.cells.len() == 1 && raw.starts_with(b"```") && !raw.contains(&b' ');
+            if !is_empty && !is_code_fence {
+                return Ok(Some(record));
+            }
         }
         Ok(None)
+    }
+}
+
+fn text_cells<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Result<Vec<Cell>> {
+    let cells = cells.take(limits::COLUMNS + 1);
+    cells.map(|cell| Ok(Cell::Text(str::from_utf8(cell).ok().context(NOT_UTF8)?.into()))).collect()
+}
+
+impl Iterator for Rows {
+    type Item = Result<Record>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read().with_context(|| Unit::Line.at(self.line)).transpose()
     }
 }

@@ -1,14 +1,30 @@
-//! From a file or a query to batches of documents.
+//! From files, folders and queries to batches of documents.
+//!
+//! `file` picks a reader by format, each reader gives a [`table::Table`], `columns` finds the text
+//! in it, and `source` hands the documents to SQLite a batch at a time.
 
+mod bytes;
 mod columns;
 mod delimited;
+mod dialect;
+mod documents;
+mod dump;
 mod file;
+mod folder;
+mod grid;
+mod header;
 mod json;
+mod limits;
+mod markup;
+mod options;
+mod parquet;
 mod query;
+mod seen;
 mod source;
 mod table;
+mod vectors;
+mod workbook;
+mod xml;
 
-pub use columns::Choice;
-pub use file::open as open_file;
-pub use query::open as open_query;
+pub use options::{Options, one_or_more};
 pub use source::{Batch, Source};

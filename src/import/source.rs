@@ -1,179 +1,234 @@
-//! Turns a table's records into documents, a batch ahead of the one that SQLite is storing.
+//! Reads an import's inputs in turn, a batch ahead of the one that SQLite is storing.
 
-use std::sync::{Arc, Mutex};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use foldhash::HashMap;
-use xxhash_rust::xxh3::xxh3_64;
+use anyhow::{Context, Result, anyhow, ensure};
+use rusqlite::Connection;
+use serde::Serialize;
 
-use super::columns::{Choice, Roles};
-use super::table::{Cell, Record, Table};
+use super::columns::{Roles, named};
+use super::documents::{Document, Mapping, Names};
+use super::options::{Options, Reading};
+use super::table::{self, Input, Record, Unit};
+use super::vectors::{self, Vectors};
+use super::{file, limits, query};
 use crate::background::Background;
 
-/// How many records are looked at to choose the columns.
-const SAMPLE_RECORDS: usize = 500;
 /// A batch stays in SQLite's page cache while it is stored.
 const BATCH_BYTES: usize = 1 << 20;
-const BATCH_DOCUMENTS: usize = 4096;
+/// The first batches are smaller, so that SQLite starts sooner.
+const BATCH_DOCUMENTS: std::ops::RangeInclusive<usize> = 512..=8192;
 
-pub struct Document {
-    pub position: usize,
-    pub name: String,
-    pub text: Option<String>,
-    pub labels: Vec<String>,
-    pub fields: String,
+/// Consecutive documents of one input.
+#[derive(Default)]
+pub struct Batch {
+    /// How many documents came before these.
+    pub offset: usize,
+    pub documents: Vec<Document>,
+    pub has_labels: bool,
+    /// An input of vectors is one batch.
+    pub vectors: Option<Arc<Vectors>>,
 }
 
-pub struct Batch(pub Vec<Document>);
+/// The columns in their order and their roles, for `docword_corpus.Layout`.
+#[derive(Clone, Default, Serialize)]
+pub struct Layout {
+    columns: Vec<String>,
+    text: Vec<String>,
+    id: Option<String>,
+    label: Option<String>,
+    part: Option<String>,
+    vectors: bool,
+}
 
 pub struct Source {
     reader: Arc<Mutex<Reader>>,
     next: Mutex<Background<Batch>>,
+    reading: Reading,
+    /// The first input's layout, which is known before any batch is.
+    pub layout: Layout,
 }
 
-struct Reader {
-    /// What errors call the input.
-    origin: String,
-    table: Box<dyn Table>,
-    sample: std::vec::IntoIter<Record>,
-    roles: Roles,
-    /// By hash: the line of each id or, with no id column, the copies of each text.
-    seen: HashMap<u64, u64>,
-    position: usize,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> Result<std::sync::MutexGuard<'_, T>> {
+fn locked<T>(mutex: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
     mutex.lock().map_err(|_| anyhow!("the source failed earlier"))
 }
 
 impl Source {
-    pub fn new(origin: String, mut table: Box<dyn Table>, choice: &Choice) -> Result<Self> {
-        let records = std::iter::from_fn(|| table.next_record().transpose());
-        let sample: Vec<_> = records.take(SAMPLE_RECORDS).collect::<Result<_>>()?;
-        ensure!(!table.columns().is_empty(), "there are no rows");
-        let roles = Roles::choose(choice, table.columns(), &sample)?;
-        let reader = Reader { origin, table, sample: sample.into_iter(), roles, seen: HashMap::default(), position: 0 };
+    /// With no files, the query runs on `connection`.
+    pub fn open(connection: &Connection, files: Vec<String>, options: Options) -> Result<Self> {
+        let reading = Reading::new(options);
+        let mut reader = Reader {
+            reading: reading.clone(),
+            has_several: files.len() > 1,
+            files: files.into_iter().map(PathBuf::from).collect::<Vec<_>>().into_iter(),
+            ..Reader::default()
+        };
+        if !reader.open_next()? {
+            let query = reading.options.query.as_deref().context("Import needs @query or @file")?;
+            reader.names.origins.push("the query".into());
+            query::open(connection, query)
+                .and_then(|input| reader.begin(input, reading.clone()))
+                .context("the query")?;
+        }
+        let layout = reader.layout.clone();
         let reader = Arc::new(Mutex::new(reader));
-        Ok(Self { next: Mutex::new(Self::read_ahead(reader.clone())?), reader })
+        Ok(Self { next: Mutex::new(Self::read_ahead(reader.clone())?), reader, reading, layout })
     }
 
     fn read_ahead(reader: Arc<Mutex<Reader>>) -> Result<Background<Batch>> {
-        Background::start(move || {
-            let mut reader = locked(&reader)?;
-            reader.batch().with_context(|| reader.origin.clone())
-        })
+        Background::start(move || locked(&reader)?.batch())
     }
 
     /// `None` at the end.
     pub fn next_batch(&self) -> Result<Option<Arc<Batch>>> {
         let mut next = locked(&self.next)?;
         let batch = next.wait()?;
-        if batch.0.is_empty() {
+        if batch.documents.is_empty() {
             return Ok(None);
         }
         *next = Self::read_ahead(self.reader.clone())?;
         Ok(Some(batch))
     }
 
-    /// The columns in their order, and their roles.
-    pub fn layout(&self) -> Result<serde_json::Value> {
-        let reader = locked(&self.reader)?;
-        let (columns, roles) = (reader.table.columns(), &reader.roles);
-        let name = |column: usize| &columns[column];
-        Ok(serde_json::json!({
-            "columns": columns,
-            "text": roles.text.iter().copied().map(name).collect::<Vec<_>>(),
-            "id": roles.id.map(name),
-            "label": roles.label.map(name),
-            "guessed": roles.guessed,
-        }))
+    /// With the columns that later rows and inputs have added.
+    pub fn final_layout(&self) -> Result<Layout> {
+        Ok(locked(&self.reader)?.layout.clone())
     }
+
+    pub fn take_notes(&self) -> Vec<String> {
+        self.reading.take_notes()
+    }
+
+    /// A file's or a folder's own name, even if it is given as `.`.
+    pub fn name(path: &Path) -> String {
+        let whole = if path.file_name().is_some() { path.into() } else { path.canonicalize().unwrap_or(path.into()) };
+        whole.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    reading: Reading,
+    files: std::vec::IntoIter<PathBuf>,
+    has_several: bool,
+    current: Option<Current>,
+    names: Names,
+    layout: Layout,
+    documents: usize,
+}
+
+/// The input that is being read.
+struct Current {
+    input: Input,
+    sample: std::vec::IntoIter<Record>,
+    mapping: Mapping,
+    reading: Reading,
 }
 
 impl Reader {
-    fn batch(&mut self) -> Result<Batch> {
-        let (mut documents, mut bytes) = (Vec::new(), 0);
-        while bytes < BATCH_BYTES && documents.len() < BATCH_DOCUMENTS {
-            let Some(record) = self.sample.next().map(Ok).or_else(|| self.table.next_record().transpose()) else {
-                break;
-            };
-            let record = record?;
-            let line = record.line;
-            let document = self.document(record).with_context(|| format!("line {line}"))?;
-            bytes += document.text.as_ref().map_or(0, String::len) + document.fields.len();
-            documents.push(document);
-        }
-        Ok(Batch(documents))
+    fn open_next(&mut self) -> Result<bool> {
+        let Some(path) = self.files.next() else { return Ok(false) };
+        let origin = if path == Path::new("-") { "standard input".into() } else { path.display().to_string() };
+        self.names.origins.push(origin.clone());
+        let mut reading = self.reading.clone();
+        reading.among_several = self.has_several.then(|| Source::name(&path));
+        file::open(&path, &reading).and_then(|input| self.begin(input, reading)).context(origin)?;
+        Ok(true)
     }
 
-    fn document(&mut self, mut record: Record) -> Result<Document> {
-        record.cells.resize(self.table.columns().len(), Cell::Null);
-        let fields = self.fields(&record.cells)?;
-        let labels = self.roles.label.map_or(Vec::new(), |column| labels(&record.cells[column]));
-        let id = self.roles.id.map(|column| record.cells[column].as_text().unwrap_or_default().to_owned());
-        let parts = self.roles.text.iter().filter_map(|&column| std::mem::take(&mut record.cells[column]).into_text());
-        let text = parts.reduce(|text, part| text + "\n" + &part);
-        let name = match id {
-            Some(id) => self.checked_id(id, record.line)?,
-            None => self.name_from_text(text.as_deref().unwrap_or_default()),
+    fn begin(&mut self, input: Input, reading: Reading) -> Result<()> {
+        let mut input = vectors::from_table(input, &reading)?;
+        let sample = table::sample(input.records())?;
+        let (columns, options) = (input.table.columns(), &reading.options);
+        ensure!(!sample.is_empty() || input.unit == Unit::QueryRow, "there are no rows");
+
+        let roles = match input.vectors {
+            Some(_) => Roles { id: named(columns, "id"), label: named(columns, "label"), ..Roles::default() },
+            None => Roles::choose(options, columns, &sample, self.layout.text.first().map_or("text", String::as_str))?,
         };
-        self.position += 1;
-        Ok(Document { position: self.position, name, text, labels, fields })
+        if roles.guessed {
+            reading.note(format!("Taking the text from the column {}.", columns[roles.text[0]]));
+        }
+        if self.names.origins.len() == 1 {
+            self.layout = Layout {
+                text: roles.text.iter().map(|&column| columns[column].clone()).collect(),
+                part: input.part.clone(),
+                vectors: input.vectors.is_some(),
+                ..Layout::default()
+            };
+        }
+        ensure!(self.layout.vectors == input.vectors.is_some(), "one corpus cannot hold both texts and vectors");
+        let html = if input.unit == Unit::Document { Some(false) } else { options.html };
+        let mapping = Mapping { roles, unit: input.unit, html, stripped: 0 };
+        let current = self.current.insert(Current { input, sample: sample.into_iter(), mapping, reading });
+        self.layout.extend(current);
+        Ok(())
     }
 
-    fn checked_id(&mut self, id: String, line: u64) -> Result<String> {
-        ensure!(!id.trim().is_empty(), "the id is empty");
-        match self.seen.insert(xxh3_64(id.as_bytes()), line) {
-            Some(earlier) => bail!("the id {id} is repeated from line {earlier}"),
-            None => Ok(id),
-        }
-    }
-
-    fn name_from_text(&mut self, text: &str) -> String {
-        let hash = xxh3_64(text.as_bytes());
-        match *self.seen.entry(hash).and_modify(|copies| *copies += 1).or_insert(1) {
-            1 => format!("{hash:016x}"),
-            copy => format!("{hash:016x}-{copy}"),
-        }
-    }
-
-    /// The other columns as a JSON object. Several text columns stay in it too, each on its own.
-    fn fields(&self, cells: &[Cell]) -> Result<String> {
-        let Roles { text, id, label, .. } = &self.roles;
-        let mut json = b"{".to_vec();
-        for (column, (name, cell)) in self.table.columns().iter().zip(cells).enumerate() {
-            if text[..] == [column] || [*id, *label].contains(&Some(column)) {
-                continue;
+    /// Empty at the end.
+    fn batch(&mut self) -> Result<Batch> {
+        while let Some(current) = &mut self.current {
+            let batch = current.batch(self.documents, &mut self.names);
+            let batch = batch.with_context(|| self.names.origins.last().cloned().unwrap_or_default())?;
+            if !batch.documents.is_empty() {
+                self.documents += batch.documents.len();
+                return Ok(batch);
             }
-            if json.len() > 1 {
-                json.push(b',');
+            if let count @ 1.. = current.mapping.stripped {
+                current.reading.note(format!("Texts read as HTML: {count}. --html off keeps them as they are."));
             }
-            serde_json::to_writer(&mut json, name)?;
-            json.push(b':');
-            match cell {
-                Cell::Null => json.extend(b"null"),
-                Cell::Text(text) => serde_json::to_writer(&mut json, text)?,
-                Cell::Json(raw) => json.extend(raw.as_bytes()),
-                Cell::Blob(bytes) => serde_json::to_writer(&mut json, &crate::Value::Blob(bytes.clone()).to_string())?,
-            }
+            self.layout.extend(current);
+            self.current = None;
+            self.open_next()?;
         }
-        json.push(b'}');
-        Ok(String::from_utf8(json)?)
+        Ok(Batch::default())
     }
 }
 
-/// A JSON array gives several labels, and a blank cell gives none.
-fn labels(cell: &Cell) -> Vec<String> {
-    let text = cell.as_text().unwrap_or_default().trim();
-    let listed = text.starts_with('[').then(|| serde_json::from_str::<Vec<serde_json::Value>>(text).ok()).flatten();
-    let mut labels = match listed {
-        Some(list) => list
-            .into_iter()
-            .filter(|label| !label.is_null())
-            .map(|label| crate::Value::from(label).to_string())
-            .collect(),
-        None => vec![text.to_owned()],
-    };
-    labels.retain(|label| !label.is_empty());
-    labels
+impl Current {
+    fn batch(&mut self, offset: usize, names: &mut Names) -> Result<Batch> {
+        let (mut documents, mut bytes) = (Vec::new(), 0);
+        let most = offset.clamp(*BATCH_DOCUMENTS.start(), *BATCH_DOCUMENTS.end());
+        let mut known_columns = 0;
+        while self.input.vectors.is_some() || (bytes < BATCH_BYTES && documents.len() < most) {
+            let Some(record) = self.sample.next().map(Ok).or_else(|| self.input.records().next()).transpose()? else {
+                break;
+            };
+            let (line, columns, roles) = (record.line, self.input.table.columns(), &mut self.mapping.roles);
+            // In JSON, the first label may come at any row.
+            if roles.label.is_none() && std::mem::replace(&mut known_columns, columns.len()) < columns.len() {
+                roles.label = named(columns, "label").filter(|&at| !roles.text.contains(&at) && roles.id != Some(at));
+            }
+            let size = record.bytes();
+            let document = limits::check_row(size).and_then(|()| self.mapping.document(record, columns, names));
+            documents.push(document.with_context(|| self.input.unit.at(line))?);
+            bytes += size;
+        }
+        Ok(Batch {
+            offset,
+            documents,
+            has_labels: self.mapping.roles.label.is_some(),
+            vectors: self.input.vectors.clone(),
+        })
+    }
+}
+
+impl Layout {
+    /// Adds an input's columns. Each role keeps the name that it had first.
+    fn extend(&mut self, current: &Current) {
+        let (columns, roles) = (current.input.table.columns(), &current.mapping.roles);
+        let mut present: foldhash::HashSet<_> = self.columns.iter().cloned().collect();
+        for (column, name) in columns.iter().enumerate() {
+            let name = match Some(column) {
+                id if id == roles.id => self.id.get_or_insert_with(|| name.clone()),
+                label if label == roles.label => self.label.get_or_insert_with(|| name.clone()),
+                _ if roles.text == [column] => self.text.first().unwrap_or(name),
+                _ => name,
+            };
+            if present.insert(name.clone()) {
+                self.columns.push(name.clone());
+            }
+        }
+    }
 }

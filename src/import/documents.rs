@@ -1,0 +1,112 @@
+//! Makes a document of a record: its name, text, labels and other fields.
+
+use anyhow::{Result, bail, ensure};
+use icu_normalizer::ComposingNormalizerBorrowed;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::columns::Roles;
+use super::markup::visible_text;
+use super::seen::Seen;
+use super::table::{Cell, Record, Unit, json_object};
+
+pub struct Document {
+    pub name: String,
+    pub text: Option<String>,
+    pub labels: Vec<String>,
+    pub fields: String,
+}
+
+/// Gives each document of an import a name of its own.
+#[derive(Default)]
+pub struct Names {
+    /// The inputs so far, as messages call them.
+    pub origins: Vec<String>,
+    /// By hash: the input and line of each id, and the copies of each text that has none.
+    ids: Seen,
+    texts: Seen,
+}
+
+impl Names {
+    const LINE_BITS: u32 = 40;
+
+    fn of_id(&mut self, cell: &Cell, line: u64, unit: Unit) -> Result<String> {
+        const REMEDY: &str = "Choose another column with --id (@id), or none with --no-id (@no_id = 1)";
+        ensure!(!cell.is_blank(), "the id is empty. {REMEDY}");
+        let id = if unit == Unit::QueryRow { cell.as_text().unwrap_or_default() } else { cell.trimmed() };
+        let has_exponent = id.contains("E+") || (matches!(cell, Cell::Json(_)) && id.contains('e'));
+        ensure!(
+            !has_exponent || id.parse::<f64>().is_err(),
+            "the id {id} has lost digits, as a long number does in a spreadsheet. Save the column as text. {REMEDY}"
+        );
+        let input = self.origins.len() - 1;
+        let place = (input as u64) << Self::LINE_BITS | line;
+        let Some(earlier) = self.ids.update(xxh3_64(id.as_bytes()), |_| place)? else { return Ok(id.into()) };
+        let (earlier_input, earlier_line) = ((earlier >> Self::LINE_BITS) as usize, earlier % (1 << Self::LINE_BITS));
+        let of = if earlier_input == input { String::new() } else { format!(" of {}", self.origins[earlier_input]) };
+        bail!("the id {id:.100} is repeated from {}{of}. {REMEDY}", unit.at(earlier_line))
+    }
+
+    /// The name follows the text, so that it stays the same when rows are added or sorted.
+    fn of_text(&mut self, text: &str) -> Result<String> {
+        let hash = xxh3_64(text.as_bytes());
+        Ok(match self.texts.update(hash, |copies| copies.unwrap_or(0) + 1)? {
+            None => format!("{hash:016x}"),
+            Some(copies) => format!("{hash:016x}-{}", copies + 1),
+        })
+    }
+}
+
+/// How one input's records become documents.
+pub struct Mapping {
+    pub roles: Roles,
+    pub unit: Unit,
+    pub html: Option<bool>,
+    /// How many texts were HTML.
+    pub stripped: usize,
+}
+
+impl Mapping {
+    pub fn document(&mut self, mut record: Record, columns: &[String], names: &mut Names) -> Result<Document> {
+        let labels = self.roles.label.map_or(Vec::new(), |column| labels(record.cell(column)));
+        let id = self.roles.id.map(|column| names.of_id(record.cell(column), record.line, self.unit)).transpose()?;
+        let text = self.take_text(&mut record);
+        let name = id.map_or_else(|| names.of_text(text.as_deref().unwrap_or_default()), Ok)?;
+
+        let is_field = |&(column, _): &(usize, _)| ![self.roles.id, self.roles.label].contains(&Some(column));
+        let members = columns.iter().map(String::as_str).zip(&record.cells).enumerate().filter(is_field);
+        Ok(Document { name, text, labels, fields: json_object(members.map(|(_, member)| member))? })
+    }
+
+    /// A cell that is not the text as it stands, being HTML or one of several, is left for `Fields`.
+    fn take_text(&mut self, record: &mut Record) -> Option<String> {
+        let mut visible = |text: &str| {
+            let visible = visible_text(text, self.html).filter(|visible| visible != text);
+            self.stripped += usize::from(visible.is_some());
+            visible
+        };
+        if let [column] = self.roles.text[..] {
+            let stripped = record.cell(column).as_text().and_then(&mut visible);
+            return stripped.or_else(|| std::mem::take(record.cell_mut(column)).into_text());
+        }
+        // A database's export spells out a missing part.
+        let parts = self.roles.text.iter().filter_map(|&column| record.cell(column).as_text());
+        let parts = parts.filter(|part| !["", "NULL", "\\N"].contains(part));
+        parts.map(|part| visible(part).unwrap_or_else(|| part.into())).reduce(|text, part| text + "\n" + &part)
+    }
+}
+
+/// A JSON array gives several labels, and a blank cell gives none.
+fn labels(cell: &Cell) -> Vec<String> {
+    let composed = |label: &str| ComposingNormalizerBorrowed::new_nfc().normalize(label.trim()).into_owned();
+    let text = cell.trimmed();
+    let listed = text.starts_with('[').then(|| serde_json::from_str::<Vec<serde_json::Value>>(text).ok()).flatten();
+    let mut labels = match listed {
+        Some(list) => {
+            let given = list.into_iter().filter(|label| !label.is_null());
+            given.map(|label| composed(&crate::Value::from(label).to_string())).collect()
+        }
+        None => vec![composed(text)],
+    };
+    labels.retain(|label| !label.is_empty());
+    labels
+}

@@ -1,0 +1,38 @@
+//! A number for each id or text that an import has met, in bounded memory.
+
+use anyhow::Result;
+use foldhash::HashMap;
+use rusqlite::{Connection, OptionalExtension};
+
+/// About 17 MB. Later hashes go to a temporary database.
+const IN_MEMORY: usize = 900_000;
+
+#[derive(Default)]
+pub struct Seen {
+    early: HashMap<u64, u64>,
+    late: Option<Connection>,
+}
+
+impl Seen {
+    /// Stores what `next` makes of the number that `hash` has, and gives that earlier number.
+    pub fn update(&mut self, hash: u64, next: impl Fn(Option<u64>) -> u64) -> Result<Option<u64>> {
+        let earlier = self.early.get(&hash).copied();
+        if earlier.is_some() || self.early.len() < IN_MEMORY {
+            return Ok(self.early.insert(hash, next(earlier)));
+        }
+        let late = match &mut self.late {
+            Some(late) => late,
+            none => {
+                let late = none.insert(Connection::open("")?);
+                late.execute_batch(
+                    "PRAGMA cache_size = -32000; BEGIN; CREATE TABLE Seen (Hash INTEGER PRIMARY KEY, Number)",
+                )?;
+                late
+            }
+        };
+        let mut select = late.prepare_cached("SELECT Number FROM Seen WHERE Hash = ?1")?;
+        let earlier = select.query_row([hash as i64], |row| row.get(0)).optional()?.map(i64::cast_unsigned);
+        late.prepare_cached("REPLACE INTO Seen VALUES (?1, ?2)")?.execute([hash as i64, next(earlier) as i64])?;
+        Ok(earlier)
+    }
+}
