@@ -81,7 +81,7 @@ fn sizes(line: &str) -> Result<Vec<u32>> {
 }
 
 fn check_count(what: &str, declared: u32, found: u64) -> Result<()> {
-    ensure!(found == declared.into(), "the file declares {declared} {what}, and has {found}");
+    ensure!(found == u64::from(declared), "the file declares {declared} {what}, and has {found}");
     Ok(())
 }
 
