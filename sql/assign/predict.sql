@@ -16,7 +16,7 @@ BEGIN
 
     IF (@file IS NOT NULL)
         SELECT d.Name, p.Cluster, p.ClusterName, p.Score, d.Text
-        FROM source_texts(source_open(NULL, @file, @text, @id, NULL)) d
+        FROM source_texts(source_open(@file, json_object('text', @text, 'id', @id))) d
         LEFT JOIN docword_predict(d.Text, @run) p ON p.Rank <= @top;
     ELSE
         SELECT p.Cluster, p.ClusterName, p.Score, t.value AS Text

@@ -37,7 +37,7 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
         let (source, mut rows) = (args.object::<Source>(0)?, Vec::new());
         while let Some(batch) = source.next_batch()? {
             rows.extend(
-                batch.0.iter().map(|document| [document.name.as_str().into(), document.text.as_deref().into()]),
+                batch.documents.iter().map(|document| [document.name.as_str().into(), document.text.as_deref().into()]),
             );
         }
         Ok(rows.into_iter().collect())

@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer};
 
 /// The parameters of `Import_Open`. Each settles something that is otherwise found from the input.
 #[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Options {
     pub query: Option<String>,
     pub text: Option<String>,
