@@ -43,7 +43,7 @@ BEGIN
     EXEC Run_Save 'em', @corpus, @docs, @scorer, @exact, @fill_empty = (NOT @classic), @run = @run OUTPUT, *;
 
     IF (NOT @classic)
-        SET @members = hard_members(@docs, (SELECT doc_clusters(Doc, Cluster - 1) FROM docword_member WHERE Run = @run));
+        SET @members = SELECT hard_members(@docs, doc_clusters(Doc, Cluster - 1)) FROM docword_member WHERE Run = @run;
     EXEC EM_Keep @docs, @weights, @members, *;
     RETURN @run;
 END

@@ -36,7 +36,7 @@ CREATE PROCEDURE EM_Weigh
 AS
 BEGIN
     IF (@weighting IS NOT NULL AND NOT @classic)
-        THROW 'the default EM weighs words in its own way: @weighting (--weighting) is for the classic EM, PAM and k-means';
+        THROW 'the default EM has its own weights: @weighting (--weighting) is for the classic EM, PAM and k-means';
     EXEC Vectors_CheckWeighting @weighting;
     SET @weights = word_weights(@docs, coalesce(@weighting, 'tf'));
 END

@@ -44,7 +44,9 @@ CREATE PROCEDURE PAM_Vectors
 AS
 BEGIN
     SET @weighting = coalesce(@weighting, iif(@classic, 'tfidf', 'log_tfidf'));
-    SET @dimensions = coalesce(@dimensions, iif(@classic, 0, min(2 * @k, 200)));
+
+    -- Twice k is best, but in a tiny corpus the dimensions past k are mostly noise.
+    SET @dimensions = coalesce(@dimensions, iif(@classic, 0, min(2 * @k, @k + matrix_documents(@docs) / 30, 200)));
 
     IF (is_object(@points))
         SET @vectors = first_dimensions(@points, @dimensions);
@@ -79,9 +81,10 @@ BEGIN
     IF (@tries < 1)
         THROW '@tries must be at least 1, not ' || @tries;
     IF (@size < @k)
-        THROW printf('@memory (--memory) = %g MB holds the pairs of %d documents, too few for k = %d', @memory, @size, @k);
+        THROW printf('@memory (--memory) = %g MB holds the pairs of %d documents, too few for k = %d',
+                     @memory, @size, @k);
     IF (@size < @n AND NOT is_object(@matrix))
-        PRINT printf('All pairs of %,d documents would pass %g MB (--memory), so PAM chooses medoids from samples of %,d.',
+        PRINT printf('All pairs of %,d documents would pass %g MB (--memory), so PAM works on samples of %,d.',
                      @n, @memory, @size);
     IF (@size = @n AND @classic)
         SET @tries = 1;

@@ -40,9 +40,10 @@ BEGIN
     SELECT m.Medoid, row_number() OVER (ORDER BY s.Position) - 1 AS Component
     FROM PAM_Medoids m JOIN PAM_DocSel s ON s.Doc = m.Medoid;
 
-    DECLARE @medoids object = hard_members(@docs, (SELECT doc_clusters(Medoid, Component) FROM docword_medoid_component));
-    DECLARE @members object =
-        hard_members(@docs, (SELECT doc_clusters(Doc, Component) FROM PAM_DocSel JOIN docword_medoid_component USING (Medoid)));
+    DECLARE @medoids object, @members object;
+    SET @medoids = SELECT hard_members(@docs, doc_clusters(Medoid, Component)) FROM docword_medoid_component;
+    SET @members = SELECT hard_members(@docs, doc_clusters(Doc, Component))
+                   FROM PAM_DocSel JOIN docword_medoid_component USING (Medoid);
     DECLARE @scorer object = centre_scorer(@vectors, medoid_centres(@vectors, @medoids));
 
     EXEC Run_Save 'pam', @corpus, @docs, @scorer, @members, @fill_empty = 0, @run = @run OUTPUT, *;

@@ -26,8 +26,12 @@ BEGIN
         THROW '@dimensions (--dimensions) must be from 0 to 1000, not ' || @dimensions;
 
     SET @vectors = unit_vectors(@docs, @weighting);
-    IF (@dimensions > 0)
-        SET @vectors = lsa(@vectors, @dimensions, 2, @seed);
+    IF (@dimensions = 0)
+        RETURN;
+
+    -- A rough SVD mixes the topics of short texts, so it gets as many iterations as are cheap.
+    DECLARE @work int = @dimensions * (matrix_entries(@docs) + @dimensions * matrix_words(@docs));
+    SET @vectors = lsa(@vectors, @dimensions, max(2, min(40, 50000000 / @work)), @seed);
 END
 
 -- Refuses a weighting that is not one of the thesis's four (3.5), or ours.
