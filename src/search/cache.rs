@@ -9,6 +9,7 @@ use rusqlite::Connection;
 use super::index::Index;
 use super::partition::Partition;
 use super::scope::{Scope, Version};
+use crate::schema;
 use crate::text::Tokenizer;
 
 /// A corpus with one run's clusters, as the database has them now.
@@ -41,6 +42,7 @@ impl Cache {
         let mut entry = match fresh {
             Some(entry) => entry,
             None => {
+                schema::require(connection)?;
                 let tokenizer = tokenizer(connection, (state.has_text == Some(true)).then_some(&scope.corpus))?;
                 let index = Arc::new(Index::read(connection, &scope.corpus, state.has_text != Some(false), tokenizer)?);
                 Entry { version: state.version, clusters: None, collection: Collection { index, partition: None } }

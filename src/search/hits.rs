@@ -1,7 +1,8 @@
 //! Rows with their scores, best first. Most callers read a few, so the rest are sorted on demand.
 
 /// How many are sorted for the first reader.
-const FIRST_PAGE: usize = 64;
+const FIRST_PAGE: usize = 32;
+const BLOCK: usize = u16::BITS as usize;
 
 #[derive(Clone, Copy)]
 pub struct Hit {
@@ -26,13 +27,19 @@ pub struct Hits {
 impl Hits {
     /// The rows whose scores are above zero.
     pub fn from_scores(scores: &[f32]) -> Self {
-        let (mut hits, mut kept) = (vec![Hit { row: 0, score: 0.0 }; scores.len()], 0);
-        // Matches fall at random, so a branch here would often be mispredicted.
-        for (row, &score) in (0..).zip(scores) {
-            hits[kept] = Hit { row, score };
-            kept += usize::from(score > 0.0);
+        let mut hits = Vec::new();
+        // Most scores are zero, and a mask passes over a block of them in a few instructions.
+        let (blocks, rest) = scores.as_chunks::<BLOCK>();
+        let mut last = [0.0; BLOCK];
+        last[..rest.len()].copy_from_slice(rest);
+        for (first, block) in (0..).step_by(BLOCK).zip(blocks.iter().chain([&last])) {
+            let mut mask = (0..BLOCK).fold(0_u16, |mask, at| mask | u16::from(block[at] > 0.0) << at);
+            while mask != 0 {
+                let at = mask.trailing_zeros();
+                hits.push(Hit { row: first + at, score: block[at as usize] });
+                mask &= mask - 1;
+            }
         }
-        hits.truncate(kept);
         Self { hits, sorted: 0 }
     }
 

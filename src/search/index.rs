@@ -1,8 +1,8 @@
 //! One corpus in memory: every word of every document, by document and by word.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use foldhash::HashMap;
 use rayon::prelude::*;
 use rusqlite::Connection;
@@ -32,8 +32,12 @@ pub fn full_matrix(counts: &Counts, words: &WordList) -> Result<Documents> {
 impl Index {
     pub fn read(connection: &Connection, corpus: &str, has_text: bool, tokenizer: Tokenizer) -> Result<Self> {
         let mut words = read_words(connection, corpus, has_text)?;
-        let uncounted = count_changed(connection, corpus, &tokenizer, &mut words)?;
-        let documents = full_matrix(&read_counts(connection, corpus, uncounted)?, &words)?;
+        let changed = count_changed(connection, corpus, &tokenizer, &mut words)?;
+        let mut counts = read_counts(connection, corpus)?;
+        if !changed.is_empty() {
+            counts = Arc::new(with_changes(&counts, changed)?);
+        }
+        let documents = full_matrix(&counts, &words)?;
         let lengths: Vec<f32> = documents.counts.rows().map(|row| row.values.iter().sum()).collect();
         let mean_length = (lengths.iter().copied().map(f64::from).sum::<f64>() / lengths.len() as f64) as f32;
         let rows_by_doc = documents.rows_by_doc();
@@ -114,26 +118,27 @@ fn count_changed(
     Ok(stemmed.into_iter().map(numbered).collect())
 }
 
-/// The stored vectors, with those of `changed` in their places.
-fn read_counts(connection: &Connection, corpus: &str, changed: Vec<Counted>) -> Result<Counts> {
-    let sql = "SELECT d.Doc, w.Word, w.Weight FROM DocText d CROSS JOIN DocWord w ON w.Doc = d.Doc
-               WHERE d.Corpus = ?1 ORDER BY d.Doc";
-    let (mut counts, mut changed, mut replaced) = (Counts::default(), changed.into_iter().peekable(), None);
-    let push_all = |counts: &mut Counts, (doc, words): Counted| {
-        words.into_iter().try_for_each(|(word, count)| counts.push(doc, word, count.into()))
-    };
-    let mut statement = connection.prepare(sql)?;
-    let mut rows = statement.query([corpus])?;
-    while let Some(row) = rows.next()? {
-        let doc = row.get(0)?;
-        while let Some(counted) = changed.next_if(|counted| counted.0 <= doc) {
-            replaced = Some(counted.0);
-            push_all(&mut counts, counted)?;
-        }
-        if replaced != Some(doc) {
-            counts.push(doc, row.get(1)?, row.get(2)?)?;
-        }
+/// An aggregate takes the rows in half the time that stepping through them does.
+fn read_counts(connection: &Connection, corpus: &str) -> Result<Arc<Counts>> {
+    let sql = "SELECT doc_counts(d.Doc, w.Word, w.Weight)
+               FROM DocText d NOT INDEXED CROSS JOIN DocWord w ON w.Doc = d.Doc WHERE d.Corpus = ?1";
+    match connection.query_row_and_then(sql, [corpus], |row| Value::from_row(row, 0))? {
+        Value::Object(counts) => counts.downcast(),
+        _ => bail!("doc_counts is not docword's own function"),
     }
-    changed.try_for_each(|counted| push_all(&mut counts, counted))?;
+}
+
+/// The stored vectors, with those of `changed` in their places.
+fn with_changes(stored: &Counts, changed: Vec<Counted>) -> Result<Counts> {
+    let (mut counts, mut changed) = (Counts::default(), changed.into_iter().peekable());
+    let mut push =
+        |(doc, words): Counted| words.into_iter().try_for_each(|(word, count)| counts.push(doc, word, count.into()));
+    for (row, &doc) in stored.docs.iter().enumerate() {
+        std::iter::from_fn(|| changed.next_if(|counted| counted.0 < doc)).try_for_each(&mut push)?;
+        let words =
+            || stored.row(row).iter().map(|&(slot, count)| (stored.slots.words[slot as usize], count)).collect();
+        push(changed.next_if(|counted| counted.0 == doc).unwrap_or_else(|| (doc, words())))?;
+    }
+    changed.try_for_each(push)?;
     Ok(counts)
 }

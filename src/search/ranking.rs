@@ -61,22 +61,24 @@ pub fn mixed(index: &Index, query: &Query, partition: Option<&Partition>) -> Hit
     const LIKENESS: f32 = 0.55;
     const CLUSTER: f32 = 0.1;
 
-    let keyword = bm25(index, query);
-    let mut matches = Hits::from_scores(&keyword);
+    let mut matches = Hits::from_scores(&bm25(index, query));
     let Some(top) = matches.best(1).first().map(|hit| hit.score) else { return matches };
     let mut scores = cosines(index, feedback_words(index, &mut matches));
-    scale_to(&mut scores, LIKENESS);
-    if let Some(partition) = partition {
-        let mut means = cluster_means(partition, &matches);
-        scale_to(&mut means, CLUSTER);
-        scores.iter_mut().zip(&partition.places).for_each(|(score, &place)| *score += means[place as usize]);
-    }
+    let per_likeness = LIKENESS / largest(&scores).1.max(f32::MIN_POSITIVE);
+    let means = partition.map(|partition| (partition, cluster_means(partition, &matches, CLUSTER)));
+    let related = |row: u32, likeness: f32| {
+        let mean = means.as_ref().map_or(0.0, |(partition, means)| means[partition.places[row as usize] as usize]);
+        per_likeness * likeness + mean
+    };
+
+    let own = matches.unordered().iter().map(|&Hit { row, score }| {
+        (row as usize, KEYWORD * score / top + related(row, std::mem::take(&mut scores[row as usize])))
+    });
+    let own: Vec<_> = own.collect();
     // A document that lacks the query's words needs more than a good cluster to be listed.
-    let (per_keyword, floor) = (KEYWORD / top, CLUSTER * 1.001);
-    for (score, &own) in scores.iter_mut().zip(&keyword) {
-        *score = if own > 0.0 || *score > floor { *score + per_keyword * own } else { 0.0 };
-    }
-    Hits::from_scores(&scores)
+    let others = Hits::from_scores(&scores);
+    let others = others.unordered().iter().map(|hit| (hit.row as usize, related(hit.row, hit.score)));
+    own.into_iter().chain(others.filter(|&(_, score)| score > CLUSTER)).collect()
 }
 
 /// Rocchio's feedback: the heaviest words in a weighted sum of the best matches.
@@ -96,14 +98,16 @@ fn feedback_words(index: &Index, matches: &mut Hits) -> Vec<(usize, f32)> {
     words.best(WORDS).iter().map(|word| (word.row as usize, word.score)).collect()
 }
 
-/// The mean score in each cluster, and then 0 for the documents that have none.
-fn cluster_means(partition: &Partition, matches: &Hits) -> Vec<f32> {
+/// The mean score in each cluster, scaled so that the best is `top`; then 0, for documents that have none.
+fn cluster_means(partition: &Partition, matches: &Hits, top: f32) -> Vec<f32> {
     /// Each cluster is taken to have this many more documents, so that a tiny one cannot win by luck.
     const UNSEEN: f32 = 5.0;
     let mut sums = vec![0.0; partition.clusters.len() + 1];
     matches.unordered().iter().for_each(|hit| sums[partition.places[hit.row as usize] as usize] += hit.score);
     let means = partition.clusters.iter().zip(sums).map(|(cluster, sum)| sum / (cluster.rows.len() as f32 + UNSEEN));
-    means.chain([0.0]).collect()
+    let means: Vec<_> = means.chain([0.0]).collect();
+    let best = largest(&means).1.max(f32::MIN_POSITIVE);
+    means.iter().map(|mean| top * (mean / best)).collect()
 }
 
 /// The other documents, by the cosine of their TF-IDF vectors with this one's.
@@ -120,9 +124,4 @@ fn cosines(index: &Index, vector: impl IntoIterator<Item = (usize, f32)>) -> Vec
         by_word.row(word).iter().for_each(|(row, weight)| scores[row] += factor * weight);
     }
     scores
-}
-
-fn scale_to(scores: &mut [f32], top: f32) {
-    let factor = top / largest(scores).1.max(f32::MIN_POSITIVE);
-    scores.iter_mut().for_each(|score| *score *= factor);
 }

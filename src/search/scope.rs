@@ -32,10 +32,10 @@ pub struct State {
 }
 
 impl Scope {
-    /// With neither a run nor a corpus, it is the current run's, or the only corpus.
+    /// With neither a run nor a corpus, it is the current run's, or the only corpus. Checking the
+    /// schema costs as much as a warm query, so it is done only to explain a failure.
     pub fn of_search(connection: &Connection, run: &Value, corpus: Option<&str>) -> Result<Self> {
-        schema::require(connection)?;
-        Self::find(connection, run, corpus)
+        Self::find(connection, run, corpus).or_else(|error| schema::require(connection).and(Err(error)))
     }
 
     /// The scope of one document, and its `Doc`. An integer is a `Doc`, and text is a `Name`.
