@@ -1,0 +1,28 @@
+// Requests to the server.
+
+/** The token moves from the printed address to this origin's storage, which no other port can read. */
+export function takeToken() {
+  const address = new URL(location);
+  if (!address.searchParams.has("token")) return;
+  localStorage.setItem("token", address.searchParams.get("token"));
+  address.searchParams.delete("token");
+  history.replaceState(null, "", address);
+}
+
+export async function post(endpoint, body = {}) {
+  const headers = { Authorization: `Bearer ${localStorage.getItem("token")}`, "Content-Type": "application/json" };
+  const response = await fetch(`/api/${endpoint}`, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
+    throw new Error("the server does not answer: start docword serve again, and open the address that it prints");
+  });
+  const answer = await response.json();
+  if (answer.error) throw new Error(answer.error);
+  return answer;
+}
+
+/** A table's rows as objects. */
+export function records({ columns, rows }) {
+  return rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at]])));
+}
+
+/** An error's message, without the line of our own procedure that gave it. */
+export const reason = (error) => error.message.replace(/ \(in [\w.]+, line \d+\)$/, "");
