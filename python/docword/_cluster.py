@@ -125,10 +125,7 @@ def cluster(
 
     flags = as_flags("cluster", {"k": k, "method": method, "seed": seed, **options})
     with database_file(db) as path:
-        with database_file() as tmp:
-            tmp = tmp.with_suffix(".jsonl")
-            tmp.write_bytes(b"".join(chain([first], lines)))
-            notes = run("cluster", tmp, "--db", path, *flags)
+        notes = run("cluster", "-", "--db", path, *flags, stdin=chain([first], lines))
         with closing(sqlite3.connect(path)) as connection:
             clusters = [Cluster(*row) for row in connection.execute(_CLUSTERS)]
             members = connection.execute(_MEMBERS).fetchall()

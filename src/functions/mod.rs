@@ -16,6 +16,7 @@ mod model;
 mod naming;
 mod predict;
 mod search;
+mod spark;
 mod text;
 mod thesis;
 
@@ -46,6 +47,7 @@ pub fn register(connection: &Connection) -> Result<Arc<Session>> {
         naming::register,
         predict::register,
         search::register,
+        spark::register,
         text::register,
         thesis::register,
     ];

@@ -15,7 +15,7 @@ const SMALLEST_SHARE: f32 = 0.02;
 /// x and b: every document weighs 1, and `background` is the corpus's own distribution of words.
 pub struct EmData {
     pub weights: Weighted,
-    background: Vec<f32>,
+    pub background: Vec<f32>,
 }
 
 impl EmData {
@@ -26,7 +26,11 @@ impl EmData {
         let doubt = (3500.0 / n).min(5.0);
         let factor = |(idf, word): (f32, &Word)| idf.max(0.7).powf(-0.25) * word.df as f32 / (word.df as f32 + doubt);
         let global = inverse_document_frequencies(documents).into_iter().zip(&documents.words).map(factor).collect();
-        let weights = Weighting { local: Local::Sublinear, global, scale: Scale::UnitSum }.apply(documents);
+        Self::weighted(documents, Weighting { local: Local::Sublinear, global, scale: Scale::UnitSum })
+    }
+
+    pub fn weighted(documents: &Documents, weighting: Weighting) -> Self {
+        let (weights, n) = (weighting.apply(documents), documents.len() as f32);
         let background = weights.by_word.rows().map(|row| (row.values.iter().sum::<f32>() / n).max(1e-20)).collect();
         Self { weights, background }
     }
@@ -53,10 +57,15 @@ impl Mixture {
 
 /// `smoothing` is A as a multiple of the mean cluster's size.
 pub fn m_step(data: &EmData, members: &Members, smoothing: f32) -> Mixture {
-    let sizes: Vec<_> = members.sizes().iter().map(|&size| size as f32).collect();
-    let prior = smoothing * sizes.iter().sum::<f32>().max(1.0) / members.k as f32;
-    let per_prior: Vec<_> = data.background.iter().map(|b| 1.0 / (prior * b)).collect();
-    let mut log_lift = members.word_sums(&data.weights.by_word);
+    let sizes = members.sizes().iter().map(|&size| size as f32).collect();
+    mixture_from_sums(members.word_sums(&data.weights.by_word), sizes, &data.background, smoothing)
+}
+
+/// The M-step from N, T and b, which may have been added up over many machines.
+pub fn mixture_from_sums(word_sums: Dense, sizes: Vec<f32>, background: &[f32], smoothing: f32) -> Mixture {
+    let prior = smoothing * sizes.iter().sum::<f32>().max(1.0) / sizes.len() as f32;
+    let per_prior: Vec<_> = background.iter().map(|b| 1.0 / (prior * b)).collect();
+    let mut log_lift = word_sums;
     log_lift.update_rows(|word, cells| {
         vectorised(
             #[inline(always)]
