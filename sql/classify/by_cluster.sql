@@ -48,7 +48,8 @@ CREATE PROCEDURE Classify_Cluster
     @members    object OUTPUT,  -- a row for each of @docs
     @k          numeric = NULL,
     @classic    bit = 0,
-    @max_length float = NULL
+    @max_length float = NULL,
+    @seed       int = 0
 AS
 BEGIN
     DECLARE @scorer object;
@@ -60,7 +61,7 @@ BEGIN
         EXEC CDC_FitClassic @part, @k, @scorer OUTPUT, @max_length;
     END
     ELSE
-        EXEC CDC_Fit @part, @k, NULL, NULL, @scorer OUTPUT, @max_length;
+        EXEC CDC_Fit @part, @k, NULL, NULL, @scorer OUTPUT, @max_length, @seed;
 
     DECLARE @placed object = model_place(model_new(@part, NULL, @scorer), @part);
     SET @members = hard_members(@docs, (SELECT doc_clusters(Doc, Component) FROM placed_rows(@part, @placed)));

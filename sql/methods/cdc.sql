@@ -138,10 +138,11 @@ CREATE PROCEDURE CDC_Fit
     @fixed      object,         -- documents that are held in their clusters, or NULL
     @scorer     object OUTPUT,
     @max_length float = NULL,
-    @max_iter   int = 8,
+    @seed       int = 0,
+    @max_iter   int = 4,
     @threshold  float = 0.01,   -- stop when no more than this share of the documents moves
-    @smoothing  float = 5,      -- the corpus's weight in a context, as a multiple of the mean cluster's size
-    @sharpness  float = 40      -- what the scores are multiplied by before the softmax
+    @smoothing  float = 3,      -- the corpus's weight in a context, as a multiple of the mean cluster's size
+    @sharpness  float = 30      -- what the scores are multiplied by before the softmax
 AS
 BEGIN
     IF (min(@smoothing, @sharpness) < 1e-6 OR max(@smoothing, @sharpness) > 1e6)
@@ -149,22 +150,37 @@ BEGIN
     IF (@k IS NULL)
         EXEC CDC_ChooseK @docs, @k OUTPUT;
 
-    PROGRESS 'Measuring contexts';
     IF (NOT is_object(@members))
-        SET @members = cdc_cover(@docs, @max_length, cdc_tightness(@docs, @max_length), @k);
+        EXEC CDC_Start @docs, @k, @members OUTPUT, *;
 
-    DECLARE @i int = 0, @previous object, @profiles object = cdc_profiles(@docs);
-    DECLARE @contexts object = cdc_estimate(@profiles, @members, @smoothing);
+    DECLARE @i int = 0, @previous object, @weights object = em_weights(@docs);
+    DECLARE @contexts object = cdc_estimate(@weights, @members, @smoothing);
     WHILE (@i < @max_iter)
     BEGIN
         PROGRESS 'Clustering', @i, @max_iter;
         SET @previous = @members;
-        SET @members = members_holding(cdc_reassign(@profiles, @contexts, @members, @sharpness), @fixed);
-        SET @contexts = cdc_estimate(@profiles, @members, @smoothing);
+        SET @members = members_holding(cdc_reassign(@weights, @contexts, @members, @sharpness), @fixed);
+        SET @contexts = cdc_estimate(@weights, @members, @smoothing);
         IF (members_moved(@members, @previous) <= @threshold) BREAK;
         SET @i = @i + 1;
     END
     SET @scorer = cdc_scorer(@contexts);
+END
+
+-- First clusters: the documents of the words whose contexts are tightest. Tightness is measured on LSA
+-- dimensions, where documents are close for sharing a subject, not for sharing one word.
+CREATE PROCEDURE CDC_Start
+    @docs       object,
+    @k          int,
+    @members    object OUTPUT,
+    @max_length float = NULL,
+    @seed       int = 0
+AS
+BEGIN
+    PROGRESS 'Measuring contexts';
+    DECLARE @points object = lsa(tf_idf(@docs), min(2 * @k, max(48, @k / 6), 200), 2, @seed);
+    SET @members = cdc_cover(@docs, @max_length, cdc_tightness(@docs, @max_length, @points), @k);
+    EXEC KMeans_Iterate @points, 5, 0.01, @members OUTPUT;
 END
 
 -- Copies a classic run's clusters to the paper's table.

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use foldhash::HashSet;
 
 use crate::kernels::cdc::divergence::Distributions;
 use crate::kernels::cdc::narrow::{Sources, Tightness};
-use crate::kernels::cdc::refit::{Estimate, Profiles, estimate, reassign};
+use crate::kernels::cdc::refit::{Estimate, estimate, reassign};
 use crate::kernels::cdc::{restricted, total};
 use crate::kernels::documents::Documents;
+use crate::kernels::vectors::Vectors;
 use crate::model::Scorer;
 use crate::model::contexts::Contexts;
 use crate::sqlite::{Registry, Rows};
@@ -41,14 +42,18 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
         Ok(Scorer::Contexts(Contexts::Classic(Distributions::new(&contexts, documents.words.len()))))
     })?;
 
-    registry.kernel("cdc_tightness", 2, |args| Ok(Sources::new(&*args.object(0)?, args.get(1)?).tightness()))?;
+    registry.kernel("cdc_tightness", 3, |args| match (args.object::<Documents>(0)?, &*args.object(2)?) {
+        (documents, Vectors::Dense(points, _)) if points.height() == documents.len() => {
+            Ok(Sources::new(&documents, args.get(1)?).tightness(points))
+        }
+        _ => bail!("the vectors must be dense, and of the same documents"),
+    })?;
     registry.kernel("cdc_cover", 4, |args| {
         let (documents, tightness, k) = (args.object::<Documents>(0)?, args.object::<Tightness>(2)?, args.size(3)?);
         ensure!(tightness.0.len() == documents.words.len(), "the tightness is of other words");
         ensure!((1..=documents.len()).contains(&k), "k must be from 1 to {}", documents.len());
         Ok(Sources::new(&documents, args.get(1)?).cover(&tightness, k))
     })?;
-    registry.kernel("cdc_profiles", 1, |args| Ok(Profiles::new(&*args.object(0)?)))?;
     registry
         .kernel("cdc_estimate", 3, |args| Ok(estimate(&*args.object(0)?, &*args.object(1)?, args.real(2)? as f32)))?;
     registry.kernel("cdc_reassign", 4, |args| {

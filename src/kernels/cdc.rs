@@ -19,6 +19,7 @@ pub struct Entries {
 }
 
 impl Entries {
+    #[inline]
     pub fn row(&self) -> SparseRow<'_> {
         SparseRow { indices: &self.indices, values: &self.values }
     }

@@ -60,7 +60,7 @@ struct Parameters {
     /// Hold out one labelled document in this many at a time [default: 5]
     #[arg(long, value_name = "N")]
     folds: Option<u32>,
-    /// The seed that deals the folds [default: 0]
+    /// The seed of all random draws [default: 0]
     #[arg(long, allow_negative_numbers = true)]
     seed: Option<i64>,
     /// For cm1 and cm2, the number of contexts [default: chosen from the documents]

@@ -6,10 +6,11 @@ use std::collections::BinaryHeap;
 use rayon::prelude::*;
 
 use super::{Entries, Pool, pooled, total};
+use crate::kernels::dense::Dense;
 use crate::kernels::documents::Documents;
 use crate::kernels::members::Members;
-use crate::kernels::sparse::Sparse;
-use crate::kernels::weighting::Weighting;
+use crate::kernels::simd::{combine_rows, dot};
+use crate::kernels::sparse::SparseRow;
 
 /// The documents that contexts are built from: all but the long ones (the paper's A2).
 pub struct Sources<'a> {
@@ -29,25 +30,21 @@ impl<'a> Sources<'a> {
         self.documents.by_word().row(word).iter().map(|(row, _)| row).filter(|&row| self.is_short[row])
     }
 
-    /// Measures each word's sum of the rows of `matrix`. `measure` must drain the pool.
-    fn measure<T: Send>(&self, matrix: &Sparse, measure: impl Fn(usize, &mut Pool) -> T + Sync) -> Vec<T> {
-        let words = (0..matrix.width()).into_par_iter().with_min_len(16);
-        let pool = || Pool::new(matrix.width());
-        words.map_init(pool, |pool, word| measure(word, pool.add_rows(matrix, self.holding(word)))).collect()
-    }
-
     /// H(y) for each word; `None` for one that only long documents hold.
     pub fn entropies(&self) -> Vec<Option<f64>> {
         // Nearly every count is a small whole number, and a logarithm costs more than the sums did.
         let x_ln_x = |x: f64| if x > 0.0 { x * x.ln() } else { 0.0 };
         let small: [f64; 1024] = std::array::from_fn(|count| x_ln_x(count as f64));
-        self.measure(&self.documents.counts, |_, pool| {
-            let (size, sum) = pool.drain().fold((0.0, 0.0), |(size, sum), (_, count)| {
+        let counts = &self.documents.counts;
+        let entropy = |pool: &mut Pool, word: usize| {
+            pool.add_rows(counts, self.holding(word));
+            let (size, sum) = pool.drain().fold((0.0_f64, 0.0), |(size, sum), (_, count)| {
                 let known = small.get(count as u32 as usize).filter(|_| count == count as u32 as f32);
                 (size + f64::from(count), sum + known.copied().unwrap_or_else(|| x_ln_x(count.into())))
             });
             (size > 0.0).then(|| (size.ln() - sum / size).max(0.0))
-        })
+        };
+        (0..counts.width()).into_par_iter().with_min_len(16).map_init(|| Pool::new(counts.width()), entropy).collect()
     }
 
     /// The summed counts of each of these words' contexts.
@@ -55,14 +52,18 @@ impl<'a> Sources<'a> {
         pooled(self.documents, &words.iter().map(|&word| self.holding(word).collect()).collect::<Vec<_>>())
     }
 
-    /// For each word, the mean cosine between its documents and their sum.
-    pub fn tightness(&self) -> Tightness {
-        let weighting = Weighting::tf_idf(self.documents);
-        let vectors = self.documents.counts.map_rows(|_, counts, weights| weighting.weigh(counts, weights));
-        Tightness(self.measure(&vectors, |word, pool| {
-            let squares: f32 = pool.drain().map(|(_, sum)| sum * sum).sum();
-            squares.sqrt() / self.holding(word).count().max(1) as f32
-        }))
+    /// For each word, the mean cosine between its documents' points and their sum.
+    pub fn tightness(&self, points: &Dense) -> Tightness {
+        let words = (0..self.documents.words.len()).into_par_iter().with_min_len(64);
+        let measured = words.map_init(<(Vec<_>, Vec<_>, Vec<_>)>::default, |(rows, shares, mean), word| {
+            rows.clear();
+            rows.extend(self.holding(word).map(|row| row as u32));
+            *shares = vec![1.0 / rows.len() as f32; rows.len()];
+            mean.resize(points.stride(), 0.0);
+            combine_rows(SparseRow { indices: rows, values: shares }, points, mean);
+            dot(&mean[..points.width()], &mean[..points.width()]).sqrt()
+        });
+        Tightness(measured.collect())
     }
 
     /// Chooses up to `k` words, one at a time, and puts each document with the tightest that it

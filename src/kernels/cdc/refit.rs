@@ -5,22 +5,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Entries, Pool, total};
-use crate::kernels::documents::Documents;
-use crate::kernels::em::softmax;
+use crate::kernels::em::{EmData, softmax};
 use crate::kernels::members::{Members, used};
-use crate::kernels::simd::{dot, ln_in_place};
+use crate::kernels::simd::{dot, ln_in_place, vectorised};
 use crate::kernels::sparse::SparseRow;
-use crate::kernels::weighting::{Local, Scale, Weighted, Weighting};
-
-/// Each document as a distribution of words.
-pub struct Profiles(Weighted);
-
-impl Profiles {
-    pub fn new(documents: &Documents) -> Self {
-        let global = vec![1.0; documents.words.len()];
-        Self(Weighting { local: Local::Sublinear, global, scale: Scale::UnitSum }.apply(documents))
-    }
-}
+use crate::kernels::weighting::Weighting;
 
 /// Contexts that are smoothed toward the corpus, as ratios to it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -59,9 +48,14 @@ impl Smoothed {
     fn gains(&self, weights: SparseRow<'_>, gains: &mut Vec<f32>) {
         gains.clone_from(&self.offsets);
         let gains = &mut gains[..];
-        for (word, weight) in weights.iter() {
-            self.log_lifts[word].add_to(weight, gains);
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                for (word, weight) in weights.iter() {
+                    self.log_lifts[word].add_to(weight, gains);
+                }
+            },
+        );
     }
 
     /// Writes the gains, squeezed between −1 and 1.
@@ -74,7 +68,7 @@ impl Smoothed {
 }
 
 /// `smoothing` is A as a multiple of the mean cluster's size.
-pub fn estimate(Profiles(profiles): &Profiles, members: &Members, smoothing: f32) -> Estimate {
+pub fn estimate(EmData { weights: profiles, .. }: &EmData, members: &Members, smoothing: f32) -> Estimate {
     let (sizes, n) = (members.sizes(), members.rows.len() as f64);
     let prior = f64::from(smoothing) * sizes.iter().sum::<f64>().max(1.0) / members.k as f64;
     let per_prior: Vec<_> = profiles.by_word.rows().map(|row| (n / (prior * total(row).max(1e-20))) as f32).collect();
@@ -113,7 +107,12 @@ impl Estimate {
 }
 
 /// New memberships, from the contexts that `members` gave.
-pub fn reassign(Profiles(profiles): &Profiles, estimate: &Estimate, members: &Members, sharpness: f32) -> Members {
+pub fn reassign(
+    EmData { weights: profiles, .. }: &EmData,
+    estimate: &Estimate,
+    members: &Members,
+    sharpness: f32,
+) -> Members {
     let documents = profiles.by_doc.rows().zip(&members.rows);
     let rows = documents.map_init(<(Vec<_>, Vec<_>)>::default, |(gains, spare), (weights, shares)| {
         estimate.contexts.gains(weights, gains);
