@@ -103,7 +103,7 @@ def test_cm1_gives_a_cluster_the_topics_nearest_to_it():
 @pytest.mark.parametrize("classic", [0, 1])
 def test_cm2_takes_the_votes_in_cdcs_clusters(classic):
     load(topic_corpus(4, noise=0.5), every=4)
-    sql(DB, f"EXEC CDC 9, @classic = {classic}; EXEC Classify @method = 'cm2', @k = 9, @classic = {classic}")
+    sql(DB, f"EXEC CDC @classic = {classic}; EXEC Classify @method = 'cm2', @classic = {classic}")
     members = sql(DB, "SELECT Doc, Cluster, Label FROM DocCluster")
     expected = {}
     for doc, cluster, _ in filter(lambda member: not member[2], members):
