@@ -26,6 +26,8 @@ BEGIN
     DECLARE @unknown int = (SELECT count(*) FROM docword_member WHERE Run = @run AND Doc IN docword_selected AND Cluster IS NULL);
     PRINT printf('Added %d %s to run %d', @count, iif(@count = 1, 'document', 'documents'), @run)
           || iif(@unknown, printf(', %d of them with no known word and so no cluster.', @unknown), '.');
+    IF (@propose)
+        EXEC Assign_Propose @run, @corpus;
     RETURN @run;
 END
 

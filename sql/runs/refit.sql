@@ -12,18 +12,18 @@ BEGIN
     IF (@earlier IS NULL)
         RETURN;
 
-    CREATE TEMP TABLE IF NOT EXISTS docword_earlier (Doc INTEGER PRIMARY KEY, Component INTEGER, IsNew INTEGER);
+    CREATE TEMP TABLE IF NOT EXISTS docword_earlier (Doc INTEGER PRIMARY KEY, Component INTEGER, IsNew INTEGER, Was INTEGER);
     DELETE FROM docword_earlier;
 
     DECLARE @earlier_corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @earlier);
     IF (@earlier_corpus = @corpus)
         INSERT INTO docword_earlier
-        SELECT s.Doc, m.Component, 0
+        SELECT s.Doc, m.Component, 0, m.Doc
         FROM docword_selected s CROSS JOIN docword_member m ON m.Run = @earlier AND m.Doc = s.Doc
         WHERE m.Cluster IS NOT NULL;
     ELSE
         INSERT INTO docword_earlier
-        SELECT s.Doc, m.Component, 0
+        SELECT s.Doc, m.Component, 0, m.Doc
         FROM docword_selected s
         CROSS JOIN DocText d ON d.Doc = s.Doc
         CROSS JOIN DocText namesake ON namesake.Name = d.Name AND namesake.Corpus = @earlier_corpus
@@ -38,8 +38,9 @@ BEGIN
     EXEC Run_Load @earlier, @model OUTPUT, @numbering OUTPUT;
     EXEC Run_ReadBatch @model, @corpus, @docs OUTPUT;
     INSERT INTO docword_earlier
-    SELECT Doc, Component, 1 FROM assigned_rows(@docs, model_assign(@model, @docs, model_place(@model, @docs), @numbering));
-    INSERT OR IGNORE INTO docword_earlier SELECT Doc, NULL, 1 FROM docword_batch;
+    SELECT Doc, Component, 1, NULL
+    FROM assigned_rows(@docs, model_assign(@model, @docs, model_place(@model, @docs), @numbering));
+    INSERT OR IGNORE INTO docword_earlier SELECT Doc, NULL, 1, NULL FROM docword_batch;
 END
 
 -- Gives each component the number of the earlier cluster that it continues, and the others new numbers.

@@ -55,7 +55,7 @@ BEGIN
 
     INSERT INTO docword_start (Doc, Part, IsHeld)
     SELECT e.Doc, e.Component, p.Doc IS NOT NULL
-    FROM docword_earlier e LEFT JOIN docword_pin p ON p.Run = @earlier AND p.Doc = e.Doc
+    FROM docword_earlier e LEFT JOIN docword_pin p ON p.Run = @earlier AND p.Doc = e.Was
     WHERE e.Component IS NOT NULL;
 
     -- A few documents moved by hand are no topic, and a fit would fill their cluster with strays.
@@ -68,7 +68,33 @@ BEGIN
             SELECT Cluster FROM docword_cluster WHERE Run = @earlier
             EXCEPT SELECT Cluster FROM docword_component WHERE Run = @earlier AND Component IN (SELECT Part FROM docword_start)
             EXCEPT SELECT Cluster FROM docword_pin WHERE Run = @earlier))
+    BEGIN
         DELETE FROM docword_start;
+        RETURN;
+    END
+
+    -- Left free, documents on a border would change sides every night. So unless much is new, the
+    -- old ones are held during the fit, and move only if the finished model says so.
+    IF ((SELECT avg(IsNew) FROM docword_earlier) < 1.0 / 3)
+        UPDATE docword_start SET IsHeld = 1 WHERE Doc IN (SELECT Doc FROM docword_earlier WHERE NOT IsNew);
+    IF (@k IS NULL)
+        EXEC Steer_NewTopics @earlier, @docs;
+END
+
+CREATE PROCEDURE Steer_NewTopics
+    @earlier int,
+    @docs    object
+AS
+BEGIN
+    EXEC Topics_Clear;
+    INSERT INTO docword_age (Doc, IsRecent, Component)
+    SELECT Doc, IsNew OR Was IN (SELECT Doc FROM docword_recent WHERE Run = @earlier), Component FROM docword_earlier;
+    EXEC Topics_SkipHandled @earlier;
+    EXEC Topics_Find @docs;
+
+    INSERT OR REPLACE INTO docword_start (Doc, Part, IsHeld)
+    SELECT Doc, (SELECT max(Component) FROM docword_component WHERE Run = @earlier) + Topic, IsRecent
+    FROM docword_age WHERE Topic IS NOT NULL;
 END
 
 -- Starts a cluster with the documents that each topic's seed words or label pick out, and holds them there.

@@ -1,6 +1,7 @@
 //! Making, storing and applying models.
 
 mod runs;
+mod topics;
 
 use anyhow::{Context, Result, ensure};
 
@@ -10,6 +11,7 @@ use crate::sqlite::{Registry, Rows, Value};
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
     runs::register(registry)?;
+    topics::register(registry)?;
     registry.kernel("model_new", 3, |args| {
         let model = Model::new(&*args.object(0)?, args.get(1)?, args.object(2)?);
         model.check().map(|()| model)

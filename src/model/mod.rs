@@ -5,6 +5,7 @@ pub mod clusters;
 pub mod contexts;
 mod edits;
 pub mod linear;
+pub mod novelty;
 mod placement;
 pub mod predictor;
 mod scale;
@@ -126,4 +127,15 @@ fn promote(scores: &mut [f32], component: usize) {
         scores.iter_mut().for_each(|score| *score *= factor);
         scores[component] = own;
     }
+}
+
+/// The `count` entries with the largest values, in order. A tie goes to the first.
+fn largest_first(mut entries: Vec<(usize, f32)>, count: usize) -> Vec<(usize, f32)> {
+    let order = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    if entries.len() > count {
+        entries.select_nth_unstable_by(count, order);
+        entries.truncate(count);
+    }
+    entries.sort_unstable_by(order);
+    entries
 }

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::clusters::{Assignments, Numbering};
+use super::largest_first;
 use crate::kernels::documents::Documents;
 use crate::kernels::weighting::Weighting;
 
@@ -25,21 +26,17 @@ pub struct Node {
 
 /// The mean of some rows at unit length, as words in rising order and their weights.
 pub fn centre(documents: &Documents, weighting: &Weighting, rows: &[usize]) -> Vec<(u32, f32)> {
-    let (mut sums, mut weights) = (HashMap::<u32, f32>::default(), Vec::new());
+    let (mut sums, mut weights) = (HashMap::<usize, f32>::default(), Vec::new());
     for &row in rows.iter().step_by(rows.len().div_ceil(CENTRE_DOCUMENTS).max(1)) {
         let counts = documents.counts.row(row);
         weights.resize(counts.len(), 0.0);
         weighting.weigh(counts, &mut weights);
-        counts.indices.iter().zip(&weights).for_each(|(&word, weight)| *sums.entry(word).or_default() += weight);
+        counts.indices.iter().zip(&weights).for_each(|(&word, weight)| *sums.entry(word as usize).or_default() += weight);
     }
-    let mut centre = Vec::from_iter(sums);
-    if centre.len() > CENTRE_WORDS {
-        centre.select_nth_unstable_by(CENTRE_WORDS, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-        centre.truncate(CENTRE_WORDS);
-    }
+    let mut centre = largest_first(Vec::from_iter(sums), CENTRE_WORDS);
     centre.sort_unstable_by_key(|&(word, _)| word);
     let length = centre.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt().max(1e-20);
-    centre.into_iter().map(|(word, weight)| (word, weight / length)).collect()
+    centre.into_iter().map(|(word, weight)| (word as u32, weight / length)).collect()
 }
 
 /// The leaves, then the merges in their order. Past `MAX_CLUSTERS` there is no tree.
