@@ -28,7 +28,9 @@ HELD_OUT = 60
 
 def docword(*arguments: object) -> list[Record]:
     command = [str(COMMAND), *map(str, arguments), "--format", "json"]
-    rows: list[Record] = json.loads(subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, check=True).stdout)
+    rows: list[Record] = json.loads(
+        subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, check=True).stdout
+    )
     return rows
 
 
@@ -66,7 +68,9 @@ def refits(name: str, records: list[Record], scratch: Path, args: argparse.Names
     old, k = records[: len(records) * 10 // 11], len({r["label"] for r in records})
 
     def nmi(clusters: dict[str, tuple[int, str]]) -> float:
-        return float(normalized_mutual_info_score([r["label"] for r in records], [clusters[r["id"]][0] for r in records]))
+        return float(
+            normalized_mutual_info_score([r["label"] for r in records], [clusters[r["id"]][0] for r in records])
+        )
 
     for method in args.methods:
         shutil.copy(base, db)
@@ -116,7 +120,9 @@ def predictions(name: str, records: list[Record], scratch: Path, args: argparse.
             start = time.perf_counter()
             [row] = docword("sql", db, query)
             state = "edited" if "EXEC" in edits else "as fitted"
-            print(f"{name}, {method}, {state}: {row['Same']} of {row['Texts']} agree, {time.perf_counter() - start:.2f} s")
+            print(
+                f"{name}, {method}, {state}: {row['Same']} of {row['Texts']} agree, {time.perf_counter() - start:.2f} s"
+            )
 
 
 def cookbook(name: str, records: list[Record], scratch: Path, args: argparse.Namespace) -> None:
@@ -133,7 +139,9 @@ def cookbook(name: str, records: list[Record], scratch: Path, args: argparse.Nam
         connection.execute("CREATE TABLE tickets (id INTEGER PRIMARY KEY, body TEXT, region TEXT, created TEXT)")
         connection.executemany("INSERT INTO tickets VALUES (?, ?, ?, ?)", rows)
     for k, run in [(args.k + 10, "trial"), (args.k, "tickets")]:
-        docword("cluster", db, "--query", "SELECT id, body AS text, region, created FROM tickets", "-k", k, "--name", run)
+        docword(
+            "cluster", db, "--query", "SELECT id, body AS text, region, created FROM tickets", "-k", k, "--name", run
+        )
     page = (HERE.parent / "docs" / "cookbook.md").read_text()
     for section in page.split("\n## ")[1:]:
         for query in re.findall(r"```sql\n(.*?)```", section, re.S):

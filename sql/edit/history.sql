@@ -8,6 +8,31 @@ BEGIN
     RETURN @run;
 END
 
+-- Names a run, and the runs that it edits, so that a refit can continue it. Returns its number.
+CREATE PROCEDURE NameRun
+    @name text,
+    @run  any = NULL
+AS
+BEGIN
+    EXEC Run_Find @run OUTPUT;
+    IF (coalesce(trim(@name), '') = '')
+        THROW 'a run''s name cannot be empty';
+    DECLARE @holder int = (SELECT Run FROM ClusterRun WHERE Name = @name AND Run <> @run);
+    IF (@holder IS NOT NULL)
+        THROW printf('run %d has the name %s already', @holder, @name);
+
+    DECLARE @old text = (SELECT GivenName FROM ClusterRun WHERE Run = @run);
+    WITH RECURSIVE Edited (Run) AS (
+        SELECT @run
+        UNION ALL
+        SELECT Parent FROM ClusterRun JOIN Edited USING (Run) WHERE Kind = 'edit'
+    )
+    UPDATE ClusterRun SET GivenName = @name, Name = iif(Run = @run, @name, NULL)
+    WHERE Run IN Edited AND (Run = @run OR GivenName IS NULL);
+    UPDATE ClusterRun SET Name = @old WHERE Run = (SELECT max(Run) FROM ClusterRun WHERE GivenName = @old);
+    RETURN @run;
+END
+
 -- Deletes a run. Its name passes to the newest run that had it before, and if it was current, its
 -- parent or else the newest run becomes so. Returns the current run's number.
 CREATE PROCEDURE DropRun

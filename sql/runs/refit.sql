@@ -70,7 +70,7 @@ BEGIN
     FROM placed_rows(@docs, @placed) p
     CROSS JOIN docword_earlier e ON e.Doc = p.Doc
     CROSS JOIN docword_component c ON c.Run = @earlier AND c.Component = e.Component
-    WHERE NOT e.IsNew
+    WHERE NOT e.IsNew AND NOT EXISTS (SELECT 1 FROM docword_guide)
       AND c.Cluster IN (SELECT Cluster FROM docword_component WHERE Run = @earlier GROUP BY Cluster HAVING count(*) > 1)
     GROUP BY 2, 3
     HAVING count(*) >= 0.8 * (SELECT s.Size FROM placed_sizes(@placed) s WHERE s.Component = p.Component);

@@ -87,6 +87,12 @@ BEGIN
     IF (@name = (SELECT GivenName FROM ClusterRun WHERE Run = @within))
         THROW printf('a run within %s cannot take its name, which would lose the other clusters: choose another', @name);
 
+    IF (coalesce(@earlier, @within) IS NULL)
+        PRINT (SELECT printf('This run starts afresh, and run %d keeps your edits. To carry them over, cluster with ', Run)
+                      || coalesce('--name ' || Name || '.', 'a --name that you have first given it (name-run, NameRun).')
+               FROM ClusterRun WHERE Run = (SELECT CurrentRun FROM docword_state)
+                 AND Kind = 'edit' AND Corpus = @corpus AND coalesce(Name <> @name, 1));
+
     UPDATE ClusterRun SET Name = NULL WHERE Name = @name;
     INSERT INTO ClusterRun (Name, GivenName, Corpus, Method, K, Seed, Options, Replaced, Kind, Parent, Selection, LastCluster)
     VALUES (@name, @name, @corpus, @method, 0, @seed, @call_arguments, @replaced_steps,

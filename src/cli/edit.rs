@@ -69,6 +69,12 @@ Examples:
   docword use-run tickets.db 4"
     )]
     UseRun(OnDatabase<WhichRun>),
+    /// Name a run, so that a refit can continue it
+    #[command(after_help = "\
+Examples:
+  docword name-run tickets.db nightly
+  docword cluster tickets.db --name nightly")]
+    NameRun(OnRun<NameRun>),
     /// Delete a run; its documents stay
     #[command(
         alias = "drop",
@@ -111,6 +117,12 @@ pub struct Nothing {}
 pub struct WhichRun {
     /// The run's name or number
     run: String,
+}
+
+#[derive(Args, Serialize)]
+pub struct NameRun {
+    /// The name
+    name: String,
 }
 
 #[derive(Args, Serialize)]
@@ -201,7 +213,8 @@ impl Command {
             Self::Undo(command) => command.change("Undo", "Show"),
             Self::UseRun(command) => command.change("UseRun", "Show"),
             Self::Assign(command) => command.change("Assign", "Proposals"),
-            Self::DropRun(command) => command.change("DropRun", "Runs"),
+            Self::DropRun(command) => command.print("DropRun"),
+            Self::NameRun(command) => command.change("NameRun", "Show"),
             Self::Runs(command) => command.print("Runs"),
             Self::Predict(mut command) => {
                 command.options.rest.read_texts()?;
@@ -225,7 +238,6 @@ impl<T: Args + Serialize> OnDatabase<T> {
     /// Calls a procedure that writes and, once that is committed, prints `report` on the run that it returns.
     fn change(self, procedure: &str, report: &str) -> Result<()> {
         let (session, printer) = (self.session.open(&self.db)?, self.output.printer()?);
-        ensure!(session.database.is_initialised()?, "{} has no runs: cluster first", self.db.display());
         let run = session.run(&self.script(procedure)?)?;
         let mut script = Script::calling(report);
         script.with("run", run);

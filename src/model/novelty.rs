@@ -61,7 +61,9 @@ pub fn new_topic(documents: &Documents, weights: &Weighted, ages: &Members) -> T
     let best = topics.into_iter().reduce(|best, topic| if topic.evidence > best.evidence { topic } else { best });
     let mut topic = best.unwrap_or_default();
     let with_copies = |&(first, score): &(usize, f32)| {
-        (first..documents.len()).take_while(move |&row| row == first || documents.is_copy(row)).map(move |row| (row, score))
+        (first..documents.len())
+            .take_while(move |&row| row == first || documents.is_copy(row))
+            .map(move |row| (row, score))
     };
     topic.rows = topic.rows.iter().flat_map(with_copies).collect();
     topic
@@ -133,7 +135,8 @@ impl Search<'_> {
         let mut scores = vec![0.0; self.recent.len()];
         for &(word, whole) in &telling {
             for (row, weight) in self.weights.by_word.row(word).iter() {
-                scores[row] += weight * if is_member[row] { worth(word, sums[&word] - weight, group.len() - 1) } else { whole };
+                scores[row] +=
+                    weight * if is_member[row] { worth(word, sums[&word] - weight, group.len() - 1) } else { whole };
             }
         }
         let scored = scores.into_iter().enumerate().filter(|&(row, score)| score > 1e-6 && self.recent[row].is_some());

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::contexts::Contexts;
 use super::{Scorer, Scratch};
 use crate::kernels::documents::Documents;
 use crate::kernels::simd::largest;
@@ -20,7 +21,10 @@ pub enum Scale {
 
 impl Scale {
     pub fn of(scorer: &Scorer, documents: &Documents) -> Self {
-        let is_likelihood = matches!(scorer, Scorer::Linear(linear) if linear.logarithmic);
+        let is_likelihood = match scorer {
+            Scorer::Linear(linear) => linear.logarithmic,
+            Scorer::Contexts(contexts) => matches!(contexts, Contexts::Smoothed(_)),
+        };
         if !is_likelihood || documents.len() == 0 || scorer.check(documents.words.len()).is_err() {
             return Self::Similarity;
         }

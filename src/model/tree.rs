@@ -31,7 +31,11 @@ pub fn centre(documents: &Documents, weighting: &Weighting, rows: &[usize]) -> V
         let counts = documents.counts.row(row);
         weights.resize(counts.len(), 0.0);
         weighting.weigh(counts, &mut weights);
-        counts.indices.iter().zip(&weights).for_each(|(&word, weight)| *sums.entry(word as usize).or_default() += weight);
+        counts
+            .indices
+            .iter()
+            .zip(&weights)
+            .for_each(|(&word, weight)| *sums.entry(word as usize).or_default() += weight);
     }
     let mut centre = largest_first(Vec::from_iter(sums), CENTRE_WORDS);
     centre.sort_unstable_by_key(|&(word, _)| word);

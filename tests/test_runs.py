@@ -1,0 +1,312 @@
+"""Edits, scatter/gather, steering and refits."""
+
+import json
+import random
+
+import pytest
+from support import error, labelled_partition, partition, rows, run, sql, topic_corpus, value, write_csv
+
+DB = "docs.db"
+METHODS = ["em", "kmeans", "pam", "cdc"]
+
+
+def cluster(records, *options):
+    return run("cluster", write_csv("docs.csv", records), *options)
+
+
+def clusters():
+    return dict(sql(DB, "SELECT Name, Cluster FROM DocCluster"))
+
+
+def names():
+    return dict(sql(DB, "SELECT Cluster, Name FROM ClusterSummary"))
+
+
+def predicted(text):
+    return rows("predict", DB, text)[0]["Cluster"]
+
+
+def words(topic):
+    return " ".join(f"t{topic}w{word}" for word in range(6))
+
+
+def check_run():
+    """What must hold of the current run, whatever was done to it."""
+    problems = sql(
+        DB,
+        """SELECT 'prediction', d.Name FROM DocCluster d LEFT JOIN docword_predict(d.Text) p ON p.Rank = 1
+           WHERE NOT d.Pinned AND d.Status IS NOT 'edited' AND (p.Cluster IS NOT d.Cluster OR abs(p.Score - d.Score) > 1e-5)
+           UNION ALL SELECT 'second', Name FROM DocCluster
+           WHERE SecondCluster = Cluster OR SecondCluster NOT IN (SELECT Cluster FROM ClusterSummary)
+           UNION ALL SELECT 'size', Cluster FROM ClusterSummary s
+           WHERE Name IS NULL OR Size = 0 OR Size <> (SELECT count(*) FROM DocCluster d WHERE d.Cluster = s.Cluster)
+           UNION ALL SELECT 'k', K FROM ClusterRun WHERE Run = (SELECT CurrentRun FROM docword_state)
+           AND (K <> (SELECT count(*) FROM ClusterSummary) OR 2 * K - 1 <> (SELECT count(*) FROM ClusterTree))""",
+    )
+    assert problems == []
+
+
+@pytest.fixture
+def four():
+    records = topic_corpus(0, topics=4)
+    cluster(records, "-k", 4, "--name", "main")
+    assert partition(DB) == labelled_partition(records)
+    return records
+
+
+def test_an_edit_is_a_child_run_that_keeps_the_name_and_can_be_undone(four):
+    before = names()
+    assert value(DB, "EXEC Rename 2, 'It''s <mine>'") == 2
+    assert names() == {**before, 2: "It's <mine>"}
+    assert [(r["Run"], r["Name"], r["Parent"], r["Current"]) for r in rows("runs", DB)] == [
+        (1, None, None, 0),
+        (2, "main", 1, 1),
+    ]
+    assert len(rows("show", DB, "it's <mine>")) == 20
+    run("undo", DB)
+    assert names() == before
+    assert sql(DB, "SELECT Run, Name FROM ClusterRun") == [(1, "main")]
+    assert "nothing to undo" in error("undo", DB)
+
+
+@pytest.mark.parametrize(
+    "call", ["'1,3'", "'[3, 1]'", "3, 1", "@cluster = 3, @into = 1", "@clusters = ' 1 , 3', @run = 'main'", "'a, b', 1"]
+)
+def test_forms_of_merge(four, call):
+    before = clusters()
+    sql(DB, f"EXEC Rename 3, 'a, b'; EXEC Merge {call}")
+    assert clusters() == {name: 1 if number == 3 else number for name, number in before.items()}
+
+
+def test_split_undoes_a_merge_and_never_reuses_a_number(four):
+    run("merge", DB, 3, 4)
+    run("split", DB, 3)
+    assert partition(DB) == labelled_partition(four)
+    assert set(names()) == {1, 2, 3, 5}
+    assert [predicted(words(topic)) for topic in range(4)] == [clusters()[f"{topic}-0"] for topic in range(4)]
+    check_run()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_texts_like_the_moved_documents_follow_them(method):
+    refunds = [{"id": f"r{i}", "label": "", "text": f"refund money back t0w{i}"} for i in range(4)]
+    cluster(topic_corpus(0) + refunds, "-k", 3, "--method", method)
+    before = clusters()
+    run("move", DB, "r0", "r1", "r2", "r3", "--name", "Refunds")
+    new = clusters()["r0"]
+    assert names()[new] == "Refunds" and new not in before.values()
+    assert clusters() == {**before, **{r["id"]: new for r in refunds}}
+    assert predicted("refund my money") == new
+    assert predicted(words(0)) == before["0-0"]
+
+
+def test_a_pin_moves_one_of_two_copies_and_a_document_with_no_words():
+    records = topic_corpus(0)
+    cluster([*records, {**records[0], "id": "copy"}, {"id": "blank", "label": "", "text": ""}], "-k", 3)
+    before = clusters()
+    sql(DB, f"""EXEC Move '["copy", "blank"]', {before["1-0"]}""")
+    assert clusters() == {**before, "copy": before["1-0"], "blank": before["1-0"]}
+    check_run()
+
+
+@pytest.mark.parametrize("seed, method", list(enumerate(METHODS)))
+def test_random_edits_change_only_what_they_name_and_survive_a_refit(seed, method):
+    generator, records = random.Random(seed), topic_corpus(seed, topics=5, size=22, noise=0.4)
+    generator.shuffle(records)
+    cluster(records[:100], "-k", 5, "--method", method, "--name", "main")
+    used, pins = set(names()), {}
+    for edit in generator.sample(["merge", "split", "move", "new"] * 2, 8):
+        before = clusters()
+        a, b = generator.sample(sorted(set(before.values())), 2)
+        docs = generator.sample(sorted(before), 3)
+        if edit == "split":
+            a = max(set(before.values()), key=list(before.values()).count)
+        run(*{"merge": ["merge", DB, a, "--into", b], "split": ["split", DB, a], "move": ["move", DB, *docs, "--to", a],
+              "new": ["move", DB, *docs]}[edit])  # fmt: skip
+        after = clusters()
+        touched = docs if edit in ("move", "new") else [name for name in before if before[name] == a]
+        assert {name for name in before if before[name] != after[name]} <= set(touched)
+        assert not (set(after.values()) - set(before.values())) & used
+        used |= set(after.values())
+        pins = {name: after[name] for name in [*pins, *(docs if edit in ("move", "new") else [])]}
+        check_run()
+    cluster(records, "-k", 5, "--method", method, "--name", "main")
+    assert pins.items() <= clusters().items()
+    check_run()
+
+
+@pytest.mark.parametrize(
+    "script, message",
+    [
+        ("Rename 9, 'x'", "no cluster 9. Its clusters are 1, 2, 3, 4"),
+        ("Rename 1, ' '", "cannot be empty"),
+        ("Rename 1, 'x', 'other'", "no run other"),
+        ("Move 'nobody', 1", "no document with the id nobody"),
+        ("Move @cluster = 1", "say which documents"),
+        ("Move '[]', 1", "is empty"),
+        ("Move @proposal = 1", "no proposal 1"),
+        ("Merge 1, 1", "two different clusters"),
+        ("Merge '1,x'", "no cluster x"),
+        ("Split 1, 1", "fewer than 2"),
+        ("Split 1, 21", "k = 21"),
+        ("DropRun NULL", "say which run"),
+        ("EM @clusters = 1, @name = 'main'", "cannot take its name"),
+        ("EM @keep = 1", "needs a --name"),
+        ("EM @topics = 'Nothing: zzzz'", "'Nothing'"),
+        ("EM @k = 2, @use_labels = 1", "fewer than the 4 topics"),
+    ],
+)
+def test_a_bad_call_says_why_and_writes_nothing(four, script, message):
+    assert message in error("sql", DB, f"EXEC {script}")
+    assert sql(DB, "SELECT Run, Name FROM ClusterRun") == [(1, "main")]
+
+
+def test_dropping_every_run_leaves_no_rows(four):
+    sql(DB, "EXEC Move '0-0', 2; EXEC Split 1; EXEC EM @name = 'main'; EXEC UseRun 2")
+    for number in (2, 4, 1, 3):
+        run("drop-run", DB, number)
+    tables = sql(DB, """SELECT m.name FROM sqlite_master m, pragma_table_info(m.name) c
+                        WHERE m.type = 'table' AND c.name IN ('Run', 'Model')""")  # fmt: skip
+    assert value(DB, "SELECT " + " + ".join(f"(SELECT count(*) FROM {name})" for (name,) in tables)) == 0
+    assert "no run yet" in error("show", DB)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--clusters", "{a},{b}"], ["--where", "Cluster IN ({a}, {b})"], ["--within", "main", "--clusters", "[{a}, {b}]"],
+     ["--where", "ClusterName = 'A' OR Label = 'topic 1'"]],
+)  # fmt: skip
+def test_scatter_gather_records_its_parent_and_leaves_the_name(four, options):
+    a, b = clusters()["0-0"], clusters()["1-0"]
+    run("rename", DB, a, "A")
+    run("cluster", DB, "-k", 2, *[option.format(a=a, b=b) for option in options])
+    assert partition(DB) == labelled_partition(four[:40])
+    assert sql(DB, "SELECT Name, Kind, Parent FROM ClusterRun WHERE Run > 1") == [
+        ("main", "edit", 1),
+        (None, "within", 2),
+    ]
+
+
+def test_clustering_a_search(four):
+    run("cluster", DB, "-k", 2, "--search", "t0w1 t3w1")
+    found = {r["id"] for r in four if {"t0w1", "t3w1"} & set(r["text"].split())}
+    assert found <= set(clusters()) and {name[0] for name in clusters()} == {"0", "3"}
+
+
+def test_the_tree_joins_the_most_alike_first():
+    texts = ["cat dog pet"] * 4 + ["cat dog vet"] * 3 + ["stock bond"] * 2
+    cluster(texts, "-k", 3)
+    assert sql(DB, "SELECT Node, Parent, Clusters, Size FROM ClusterTree ORDER BY Node") == [
+        (-2, None, "3,1,2", 9), (-1, -2, "1,2", 7), (1, -1, "1", 4), (2, -1, "2", 3), (3, -2, "3", 2),
+    ]  # fmt: skip
+    assert value(DB, "SELECT Distance FROM ClusterTree WHERE Node = -2") == 1
+    assert [r["Cluster"] for r in rows("show", DB, "--tree")] == [None, None, 1, 2, 3]
+
+
+@pytest.mark.parametrize("method", ["em", "kmeans", "cdc"])
+def test_seed_words_choose_between_two_ways_to_cluster(method):
+    generator = random.Random(0)
+    groups = [["red ruby rose", "blue navy azure"], ["cat kitten feline", "dog puppy canine"]]
+    texts = [" ".join(generator.sample(groups[0][i % 2].split(), 2) + generator.sample(groups[1][i // 2 % 2].split(), 2))
+             for i in range(80)]  # fmt: skip
+    for topics, side in [(["A: red", "B: blue"], lambda i: i % 2), (["A: cats", "B: dogs"], lambda i: i // 2 % 2)]:
+        cluster(texts, "-k", 2, "--method", method, "--topic", topics[0], "--topic", topics[1])
+        assert dict(sql(DB, "SELECT Name, ClusterName FROM DocCluster")) == {str(i): "AB"[side(i)] for i in range(80)}
+
+
+def test_labels_steer_only_when_asked():
+    records = topic_corpus(2, noise=0.2)
+    few = [{**r, "label": r["label"] if int(r["id"][2:]) < 3 else ""} for r in records]
+    cluster(few, "-k", 3)
+    assert not any(name.startswith("topic") for name in names().values())
+    cluster(few, "--use-labels")
+    assert dict(sql(DB, "SELECT Name, ClusterName FROM DocCluster")) == {r["id"]: r["label"] for r in records}
+    assert value(DB, "SELECT sum(Pinned) FROM DocCluster") == 9
+
+
+def test_seed_words_as_json_hold_through_refits(four):
+    call = "EXEC EM @k = 4, @name = 'main', @topics = '" + json.dumps({"Two": ["t2w1", "t2w2"]}) + "'"
+    sql(DB, f"{call}, @fresh = 1; {call}; {call}")
+    assert partition(DB) == labelled_partition(four) and names()[clusters()["2-0"]] == "Two"
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_refit_keeps_numbers_names_merges_and_pins(method):
+    records = topic_corpus(3, topics=4, size=24)
+    options = ["-k", 4, "--method", method, "--name", "main"]
+    cluster([r for r in records if r["id"] not in ("3-20", "3-21", "3-22", "2-20")], *options)
+    first = clusters()
+    sql(DB, f"""EXEC Merge {first["0-0"]}, {first["1-0"]}; EXEC Rename {first["2-0"]}, 'Mine';
+                EXEC Move '2-1', {first["3-0"]}; EXEC Move '3-1', @name = 'Odd'""")  # fmt: skip
+    before, named = clusters(), names()
+    for _ in range(2):
+        cluster(records, *options)
+        assert before.items() <= clusters().items() and names() == named
+    check_run()
+    cluster(records, *options, "--fresh")
+    assert partition(DB) == labelled_partition(records) and set(names()) == {1, 2, 3, 4}
+
+
+def test_a_refit_keeps_a_split_under_the_same_k():
+    records = topic_corpus(4, topics=4)
+    cluster(records, "-k", 3, "--name", "main")
+    run("split", DB, 1)
+    before = clusters()
+    for _ in range(2):
+        cluster(records, "-k", 3, "--name", "main")
+        assert clusters() == before and len(names()) == 4
+
+
+def test_a_refit_adds_a_new_topic_and_lists_a_lost_one():
+    records = topic_corpus(5, topics=5)
+    cluster(records[:80], "-k", 4, "--name", "main")
+    before = clusters()
+    notes = cluster(records[20:], "--name", "main").stderr
+    assert partition(DB) == labelled_partition(records[20:])
+    assert all(clusters()[r["id"]] == before[r["id"]] for r in records[20:80])
+    assert set(sql(DB, "SELECT Cluster, Change FROM ClusterChange")) == {(before["0-0"], "retired"), (5, "added")}
+    assert "could not be carried over" in notes
+
+
+def test_pins_wait_for_documents_that_a_run_leaves_out(four):
+    run("move", DB, "0-0", "--name", "Odd")
+    assert "wait for them" in run("cluster", DB, "--name", "main", "--where", "Name <> '0-0'").stderr
+    run("cluster", DB, "--name", "main")
+    assert clusters()["0-0"] == 5 and names()[5] == "Odd"
+
+
+def test_a_refit_of_another_corpus_matches_by_id_or_by_words(four):
+    run("move", DB, "0-0", "--to", clusters()["1-0"])
+    before = clusters()
+    run(
+        "cluster",
+        write_csv("longer.csv", [{**r, "text": r["text"] + " hello"} for r in four]),
+        "--db",
+        DB,
+        "--name",
+        "main",
+    )
+    assert clusters() == before
+    strangers = [{**r, "id": "new " + r["id"]} for r in topic_corpus(9, topics=4)]
+    run("cluster", write_csv("other.csv", strangers), "--db", DB, "--name", "main")
+    assert all(clusters()[f"new {topic}-5"] == before[f"{topic}-5"] for topic in range(4))
+
+
+def test_a_run_can_be_named_after_its_edits():
+    records = topic_corpus(0)
+    cluster(records, "-k", 3)
+    run("rename", DB, 1, "Mine")
+    assert "name-run" in cluster(records, "-k", 3).stderr
+    run("name-run", DB, "main", "--run", 2)
+    assert "already" in error("name-run", DB, "main")
+    cluster(records, "--name", "main")
+    assert names()[1] == "Mine"
+
+
+def test_keep_prunes_only_the_runs_of_its_name(four):
+    sql(
+        DB, "EXEC EM @k = 2; EXEC Merge '3,4', @run = 'main'; EXEC EM @name = 'main'; EXEC EM @name = 'main', @keep = 1"
+    )
+    assert sql(DB, "SELECT Run, Name FROM ClusterRun") == [(2, None), (5, "main")]
+    run("split", DB, 3)
+    assert set(names()) == {1, 2, 3, 5}
