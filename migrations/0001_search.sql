@@ -11,25 +11,22 @@ CREATE TABLE docword_spanning_tree (
     PRIMARY KEY (Run, Cluster, Doc)
 ) WITHOUT ROWID;
 
--- A new random number whenever any cluster's members change: the key under which readers cache
--- them. Whatever adds or takes a member sets the cluster's Size, so docword_member needs no trigger.
-CREATE TABLE docword_cluster_stamp (Stamp INTEGER NOT NULL);
-INSERT INTO docword_cluster_stamp VALUES (random());
-
+-- Readers cache a run's members under docword_state.Stamp. Whatever adds or takes a member sets its
+-- cluster's Size, so docword_member, with its many rows, needs no trigger.
 CREATE TRIGGER docword_cluster_added AFTER INSERT ON docword_cluster
 BEGIN
-    UPDATE docword_cluster_stamp SET Stamp = random();
+    UPDATE docword_state SET Stamp = random();
 END;
 
 CREATE TRIGGER docword_cluster_resized AFTER UPDATE OF Size, Cluster ON docword_cluster
 BEGIN
-    UPDATE docword_cluster_stamp SET Stamp = random();
+    UPDATE docword_state SET Stamp = random();
     DELETE FROM docword_spanning_tree WHERE Run = old.Run AND Cluster = old.Cluster;
 END;
 
 CREATE TRIGGER docword_cluster_removed AFTER DELETE ON docword_cluster
 BEGIN
-    UPDATE docword_cluster_stamp SET Stamp = random();
+    UPDATE docword_state SET Stamp = random();
     DELETE FROM docword_spanning_tree WHERE Run = old.Run AND Cluster = old.Cluster;
 END;
 

@@ -64,6 +64,11 @@ def test_several_text_columns_come_back_apart():
     assert [{"text": row["text"], "subject": row["subject"]} for row in exported] == records
 
 
+def test_html_comes_back_as_it_was():
+    records = [{"text": f"<p>{record['text']}</p>"} for record in pets_and_bonds()]
+    assert [row["text"] for row in rows("export", clustered(records))] == [record["text"] for record in records]
+
+
 def test_json_values_keep_their_types_and_digits():
     extra = {"big": 123456789012345678901234567890, "tags": {"a": [1, None]}, "ok": True, "label": ["y", "x"]}
     records = [{**record, **extra} for record in pets_and_bonds(id=["007", "b", "c", "586278450392133633"])]

@@ -120,6 +120,17 @@ def test_a_rollback_leaves_nothing_in_the_cache(db):
     assert found(db, "zebra okapi") == []
 
 
+def test_edits_and_assigned_documents_are_followed(db):
+    call(db, "EXEC EM @k = 2")
+    db.execute("INSERT INTO DocText (Name, Text) VALUES ('new', 'milk kitten')")
+    call(db, "EXEC Init")
+    assert sorted(found(db, "dog", "cluster")) == ["0", "1", "2"]
+    call(db, "EXEC Assign")
+    assert sorted(found(db, "dog", "cluster")) == ["0", "1", "2", "new"]
+    call(db, "EXEC Merge '[1, 2]'")
+    assert len(found(db, "dog", "cluster")) == 7
+
+
 def test_inserted_rows_need_no_import():
     db = connect()
     with pytest.raises(sqlite3.Error, match="no documents"):

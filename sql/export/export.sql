@@ -65,9 +65,10 @@ CREATE PROCEDURE Export_Order
 READ ONLY
 AS
 BEGIN
-    SELECT d.Doc, s.Position
+    DECLARE @latest int = (SELECT LatestImport FROM docword_corpus WHERE Corpus = @corpus);
+    SELECT d.Doc, i.Position
     FROM DocText d
-    LEFT JOIN docword_source_row s ON s.Corpus = d.Corpus AND s.Doc = d.Doc
+    LEFT JOIN docword_imported i ON i.Doc = d.Doc AND i.Import = @latest
     WHERE d.Corpus = @corpus;
 END
 

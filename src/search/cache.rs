@@ -22,7 +22,7 @@ pub struct Collection {
 struct Entry {
     version: Option<Version>,
     /// The run and the stamp that the partition was read at.
-    clusters: Option<(i64, i64)>,
+    clusters: Option<(i64, Option<i64>)>,
     collection: Collection,
 }
 

@@ -26,7 +26,7 @@ pub struct Version {
 pub struct State {
     /// `None` where nothing would show a change, so that nothing may be cached.
     pub version: Option<Version>,
-    pub clusters: i64,
+    pub clusters: Option<i64>,
     /// `None` for a corpus of inserted rows that no procedure has seen.
     pub has_text: Option<bool>,
 }
@@ -82,7 +82,7 @@ impl Scope {
 
     pub fn state(&self, connection: &Connection) -> Result<State> {
         let sql = "SELECT c.Stamp, (SELECT Stamp FROM docword_change ORDER BY rowid DESC), s.Stamp, c.HasText
-                   FROM docword_cluster_stamp s LEFT JOIN docword_corpus c ON c.Corpus = ?1";
+                   FROM docword_state s LEFT JOIN docword_corpus c ON c.Corpus = ?1";
         let (vectors, latest_change, clusters, has_text) =
             connection.query_row(sql, [&self.corpus], |row| row.try_into())?;
         let version = |writes| Some(Version { vectors, latest_change, writes });

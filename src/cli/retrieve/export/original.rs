@@ -69,7 +69,7 @@ pub struct Original {
 
 impl Original {
     /// The documents of the latest import, and the others that are `wanted`.
-    pub fn read(database: &Database, corpus: &str, layout: Layout, wanted: impl Fn(i64) -> bool) -> Result<Self> {
+    pub fn read(database: &Database, corpus: &str, mut layout: Layout, wanted: impl Fn(i64) -> bool) -> Result<Self> {
         let (mut placed, mut left_out) = (Vec::new(), 0);
         each_result(database, "Export_Order", corpus, |[doc, position]| {
             match (position.as_integer(), doc.as_integer().unwrap_or_default()) {
@@ -82,6 +82,10 @@ impl Original {
         match placed.iter().all(|(position, _)| position.is_some()) {
             true => placed.sort_unstable(),
             false => placed.sort_unstable_by_key(|&(_, doc)| doc),
+        }
+        // Vectors have no text, so only a name tells their rows apart.
+        if layout.text.is_empty() && layout.id.is_none() {
+            layout.columns.insert(0, layout.id.insert(unused_name("Name", &layout.columns)).clone());
         }
         let mut original = Self { layout, docs: placed.into_iter().map(|(_, doc)| doc).collect(), left_out };
         original.add_other_columns(database)?;
@@ -123,8 +127,8 @@ impl Original {
             let (own, mut fields) = ([name.into(), text.into(), label], Fields::parse(doc, fields)?);
             let cells = columns.iter().enumerate().map(|(at, column)| {
                 let own = places.iter().position(|&place| place == Some(at)).map(|role| own[role].clone());
-                // Text that was joined from several columns has each of them in Fields.
-                let prefers_fields = own.is_none() || (text_columns.len() > 1 && text_columns.contains(column));
+                // Text that was joined from several columns, or taken out of HTML, has its cells in Fields.
+                let prefers_fields = own.is_none() || text_columns.contains(column);
                 Ok(if prefers_fields { fields.take(column)?.or(own) } else { own }.unwrap_or_default())
             });
             take(doc.as_integer().unwrap_or_default(), cells.collect::<Result<_>>()?)

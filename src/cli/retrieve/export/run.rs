@@ -82,7 +82,7 @@ impl Run {
         let shares_corpus = runs.iter().any(|other| other.number != self.number && other.corpus == self.corpus);
         match &self.name {
             Some(name) => name.clone(),
-            None if shares_corpus => format!("Run {}", self.number),
+            None if shares_corpus || self.layout.text.is_empty() => format!("Run {}", self.number),
             None => self.layout.text.join(" + "),
         }
     }
