@@ -63,7 +63,8 @@ def sweeps(command: str, documents: pd.DataFrame, last_k: int, seed: int) -> pd.
     """A row for each edition, method, preprocessing and k."""
     editions = [("classic", name, stop, f"@classic = 1, {bounds}") for name, (stop, bounds) in PREPROCESSINGS.items()]
     editions.append(("default", "defaults", 1, "@classic = 0"))
-    script, names = "", []
+    script = ""
+    names: list[dict[str, object]] = []
     for edition, preprocessing, stop_words, options in editions:
         script += f"EXEC Vectorize @stop_words = {stop_words};"
         for method in ("pam", "em"):

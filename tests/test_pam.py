@@ -116,3 +116,14 @@ def test_the_default_em_leaves_its_clusters_in_the_working_tables():
     assert (
         value(db, f"EXEC EM 30, {ALL_WORDS}, @keep_tables = 1; SELECT sum(nWordt) FROM EM_WordCluster") == counts.sum()
     )
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["PAM 5", "PAM 5, @classic = 1, @truncate = 3", "EM 5, @classic = 1", "thesis.EM 5, @weighting = 'tfidf_max'"],
+)
+def test_predicting_a_stored_document_gives_its_cluster(call):
+    run("import", "t.db", TICKETS)
+    run("sql", "t.db", f"EXEC {call}")
+    predicted = "(SELECT Cluster FROM docword_predict(d.Text) ORDER BY Score DESC LIMIT 1)"
+    assert value("t.db", f"SELECT sum(d.Cluster = {predicted}) FROM DocCluster d") == 96

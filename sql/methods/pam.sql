@@ -83,7 +83,7 @@ BEGIN
     IF (@size < @k)
         THROW printf('@memory (--memory) = %g MB holds the pairs of %d documents, too few for k = %d',
                      @memory, @size, @k);
-    IF (@size < @n AND NOT is_object(@matrix))
+    IF (@size < @n AND NOT is_object(@best))  -- A sweep passes its last result back, and is told once.
         PRINT printf('All pairs of %,d documents would pass %g MB (--memory), so PAM works on samples of %,d.',
                      @n, @memory, @size);
     IF (@size = @n AND @classic)
