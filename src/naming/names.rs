@@ -77,7 +77,7 @@ impl Names {
 fn improves(chosen: &[&Part], part: &Part) -> bool {
     let Some(first) = chosen.first() else { return true };
     let words = chosen.iter().map(|part| part.size()).sum::<usize>();
-    let needed = match (words, first.size()) {
+    let needed = match (words, first.stems.len()) {
         (1, _) => 0.1,
         (_, 1) => 0.25,
         _ => SECOND_TOPIC + first.share,

@@ -89,7 +89,7 @@ impl<'a> Reader<'a> {
                     shows_case: joint.is_some(),
                 });
             });
-            let is_plain = |word: &Word<'_>| word.typed.len() > 3 && word.typed.starts_with(char::is_lowercase);
+            let is_plain = |word: &Word<'_>| word.typed.len() > 3 && !word.typed.starts_with(char::is_uppercase);
             if words.len() > first + 2 && !words[first..].iter().any(is_plain) {
                 words[first..].iter_mut().for_each(|word| word.shows_case = false);
             }
@@ -182,7 +182,7 @@ impl Reading<'_> {
     }
 
     /// A word keeps the capitals that it mostly has, as "Israel" and "iPhone" do: in its phrase if
-    /// that shows enough, or else in its cluster, or else wherever it stands there.
+    /// that shows enough, or else in its cluster. With little to go by, it must always have them.
     fn with_capitals<'w>(&'w self, word: &Word<'_>, in_phrase: impl Iterator<Item = &'w Word<'w>>) -> String {
         let uses = self.lexicon.stem_of(word.form).and_then(|stem| self.uses.get(&stem));
         let in_cluster = || uses.into_iter().flat_map(|uses| &uses.words).filter(|other| other.form == word.form);
@@ -190,7 +190,7 @@ impl Reading<'_> {
         let shown: Vec<_> = in_cluster().filter(|it| it.shows_case).map(|it| it.typed).collect();
         let is_capital = |typed: &&str| typed.contains(char::is_uppercase);
         let anywhere: Vec<_> = in_cluster().map(|it| it.typed).collect();
-        let always = Some(anywhere).filter(|typed| typed.len() >= 5 && typed.iter().all(is_capital));
+        let always = Some(anywhere).filter(|all| all.iter().all(is_capital) && (all.len() >= 5 || !shown.is_empty()));
 
         let typed = [in_phrase, shown].into_iter().find(|typed| typed.len() >= 2).or(always).unwrap_or_default();
         let capitals: Vec<_> = typed.iter().copied().filter(is_capital).collect();

@@ -80,7 +80,6 @@ pub struct Interner {
 }
 
 const EMPTY: u32 = u32::MAX;
-pub const MISSED: u32 = EMPTY;
 
 impl Default for Interner {
     fn default() -> Self {
@@ -124,16 +123,6 @@ impl Interner {
             Some(key) => Some(self.slots[self.slot(key)]).filter(|&number| number != EMPTY),
             None => self.long.get(&text[part]).copied(),
         }
-    }
-
-    /// As `get`, but it looks in one slot only, and so may miss. No branch waits on memory, so in a
-    /// loop the processor fetches for many strings at once.
-    #[inline(always)]
-    pub fn glance(&self, text: &str, part: Range<usize>) -> u32 {
-        let (Some(key), Some(last)) = (Short::pack(text, part), self.keys.len().checked_sub(1)) else { return MISSED };
-        let number = self.slots[self.home(key)];
-        let other = self.keys[last.min(number as usize)];
-        std::hint::select_unpredictable((other.0 ^ key.0) | (other.1 ^ key.1) == 0, number, MISSED)
     }
 
     /// The string's number, and whether it is new.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::interner::{Interner, MISSED, Strings};
+use super::interner::{Interner, Strings};
 use super::tokenizer::{Tokenizer, spell};
 
 /// A *form* is a distinct token. Forms and stems are numbered from 0, as they are met.
@@ -33,19 +33,6 @@ impl Lexicon {
         match self.form_numbers.get(text, token.clone()) {
             Some(form) => form as usize,
             None => self.learn(tokenizer, &text[token]),
-        }
-    }
-
-    /// Fills `forms` with the form of each token.
-    pub fn forms(&mut self, tokenizer: &Tokenizer, text: &str, tokens: &[Range<usize>], forms: &mut Vec<u32>) {
-        forms.resize(tokens.len(), MISSED);
-        for (form, token) in forms.iter_mut().zip(tokens) {
-            *form = self.form_numbers.glance(text, token.clone());
-        }
-        for (form, token) in forms.iter_mut().zip(tokens) {
-            if *form == MISSED {
-                *form = self.form(tokenizer, text, token.clone()) as u32;
-            }
         }
     }
 

@@ -178,7 +178,10 @@ impl Tokenizer {
         let Forms { tokens, numbers } = forms;
         tokens.clear();
         self.scan(text, |token| tokens.push(token));
-        lexicon.forms(self, text, tokens, numbers);
+        numbers.clear();
+        for token in &*tokens {
+            numbers.push(lexicon.form(self, text, token.clone()) as u32);
+        }
         if !self.settings.pairs && text.is_ascii() {
             return;
         }
