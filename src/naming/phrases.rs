@@ -65,7 +65,7 @@ pub fn rank(keywords: &[Keyword], reading: &Reading<'_>) -> Vec<Part> {
         let factor = match key.is_phrase() {
             true if frequency < least => continue,
             true => PHRASE_BONUS,
-            false => brevity_penalty(uses[0].words[0].typed),
+            false => uses.iter().map(|it| brevity_penalty(it.words[0].typed)).sum::<f32>() / uses.len() as f32,
         };
         scored.push((factor * key.stems().map(credit).sum::<f32>(), frequency / total, key, uses));
     }

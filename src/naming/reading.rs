@@ -168,10 +168,15 @@ impl Reading<'_> {
 
     /// One wording as it would stand in the middle of a sentence, given all its uses.
     pub fn write(&self, uses: &[&[Word<'_>]]) -> String {
+        // Such as "New York", even where it starts every sentence that it is in.
+        let titles = uses.iter().filter(|words| words.iter().all(|word| word.typed.starts_with(char::is_uppercase)));
+        let is_title = uses[0].len() > 1 && uses.len() > 2 && 5 * titles.count() >= 4 * uses.len();
         let mut text = String::new();
         for (at, word) in uses[0].iter().enumerate() {
             text += word.joint.filter(|_| at > 0).unwrap_or("");
-            let written = self.with_capitals(word, uses.iter().map(|words| &words[at]));
+            let in_phrase = uses.iter().map(|words| &words[at]);
+            let written =
+                if is_title { commonest(in_phrase.map(|it| it.typed)) } else { self.with_capitals(word, in_phrase) };
             text += &written;
             // An abbreviation's token lacks its last full stop.
             if is_abbreviation(&written) {

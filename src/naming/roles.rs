@@ -31,7 +31,7 @@ impl Roles {
     /// is too rare to have been detected and yet fills a cluster's keywords.
     pub fn new(languages: &[&'static Language], keywords: &[Vec<Keyword>]) -> Self {
         let rare = keywords.iter().filter_map(|keywords| {
-            let owners: Vec<_> = keywords.iter().take(12).map(|keyword| stop_word_owners(&keyword.text)).collect();
+            let owners: Vec<_> = keywords.iter().take(20).map(|keyword| stop_word_owners(&keyword.text)).collect();
             let owned = |language: &usize| owners.iter().filter(|&owners| owners >> language & 1 == 1).count();
             (0..LANGUAGES.len()).max_by_key(owned).filter(|language| owned(language) >= 4)
         });
