@@ -107,7 +107,8 @@ def test_a_corpus_without_text_is_named_by_its_words_or_their_numbers():
     sql(
         "t.db",
         """EXEC Init;
-           INSERT INTO DocWord VALUES (1, 1, 2), (1, 2, 1), (2, 1, 1), (2, 2, 2), (2, 5, 1), (3, 3, 1), (4, 3, 2), (4, 4, 1);
+           INSERT INTO DocWord VALUES (1, 1, 2), (1, 2, 1), (2, 1, 1), (2, 2, 2), (2, 5, 1),
+                                      (3, 3, 1), (4, 3, 2), (4, 4, 1);
            INSERT INTO WordText (Word, Text) VALUES (1, 'cat'), (2, 'the'), (5, 'dog');
            EXEC EM @k = 2""",
     )

@@ -107,7 +107,8 @@ BEGIN
         IF (@countdown <= 0)
         BEGIN
             SET @language, @countdown =
-                SELECT detect_language(Text), iif(count(*) < 5000, 1, count(*) / 10) FROM DocText WHERE Corpus = @corpus;
+                SELECT detect_language(Text), iif(count(*) < 5000, 1, count(*) / 10)
+                FROM DocText WHERE Corpus = @corpus;
             IF (@language IS NOT @old)
                 PRINT printf('Corpus %s: its language is %s%s.', @corpus, @language, ', and no longer ' || @old);
         END
@@ -118,9 +119,11 @@ BEGIN
     BEGIN
         DELETE FROM StopWord
         WHERE Corpus = @corpus
-          AND Text IN (SELECT Text FROM language_stop_words(@old) EXCEPT SELECT Text FROM language_stop_words(@language));
+          AND Text IN (SELECT Text FROM language_stop_words(@old)
+                       EXCEPT SELECT Text FROM language_stop_words(@language));
         INSERT INTO StopWord (Corpus, Text)
-        SELECT @corpus, Text FROM language_stop_words(@language) EXCEPT SELECT @corpus, Text FROM language_stop_words(@old);
+        SELECT @corpus, Text FROM language_stop_words(@language)
+        EXCEPT SELECT @corpus, Text FROM language_stop_words(@old);
     END
 
     IF (@language IS NOT @old OR @countdown IS NOT @stored_countdown)
@@ -136,12 +139,13 @@ READ ONLY
 AS
 BEGIN
     SET @tokenizer =
-        WITH Stop AS (SELECT DISTINCT Text FROM StopWord WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Text),
-             Phrase AS (SELECT DISTINCT Text FROM docword_phrase WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Text),
-             Term AS (SELECT DISTINCT Text FROM docword_term WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Text),
-             -- Of two rows for one text, the later counts: the corpus's own.
-             Synonym AS (SELECT DISTINCT Corpus, Text, Means FROM docword_synonym
-                         WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Corpus, Text, Means)
+        WITH
+        Stop AS (SELECT DISTINCT Text FROM StopWord WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Text),
+        Phrase AS (SELECT DISTINCT Text FROM docword_phrase WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Text),
+        Term AS (SELECT DISTINCT Text FROM docword_term WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Text),
+        -- Of two rows for one text, the later counts: the corpus's own.
+        Synonym AS (SELECT DISTINCT Corpus, Text, Means FROM docword_synonym
+                    WHERE coalesce(Corpus, @corpus) = @corpus ORDER BY Corpus, Text, Means)
         SELECT json_set(
             json_patch('{"stemming":"root","stop_words":true,"numbers":true,"pairs":false}', Settings),
             '$.language', @language,

@@ -8,7 +8,8 @@ BEGIN
     DECLARE @corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @run);
 
     -- The vectors give each cluster's telling words, and a sample of its documents to read.
-    DECLARE @members object = hard_members(@docs, (SELECT doc_clusters(Doc, Cluster) FROM docword_member WHERE Run = @run));
+    DECLARE @members object = hard_members(
+        @docs, (SELECT doc_clusters(Doc, Cluster) FROM docword_member WHERE Run = @run));
     DECLARE @profiles object = profile_clusters(@docs, @members);
 
     DECLARE @texts object, @spellings object;

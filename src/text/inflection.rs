@@ -9,16 +9,16 @@ use foldhash::HashMap;
 const IRREGULAR: &str = "\
     analysis analyses, begin began begun, break broke broken, bring brought, build built, buy bought, catch caught, \
     child children, choose chose chosen, come came, crisis crises, criterion criteria, die dying, draw drew drawn, \
-    drive drove driven, eat ate eaten, fall fell fallen, feel felt, fight fought, find found, fly flew flown, \
-    foot feet, forget forgot forgotten, freeze froze frozen, get got gotten, give gave given, go goes going went gone, \
+    drive drove driven, eat ate eaten, fall fell fallen, feel felt, fight fought, find found, fly flew flown, foot \
+    feet, forget forgot forgotten, freeze froze frozen, get got gotten, give gave given, go goes going went gone, \
     grow grew grown, half halves, hear heard, hide hid hidden, hold held, index indices, keep kept, knife knives, \
     know knew known, lead led, lie lying, lose lost, make made, man men, matrix matrices, mean meant, meet met, \
-    mouse mice, pay paid, rise rose risen, run ran, say said, see seen, seek sought, sell sold, send sent, shelf shelves, \
-    show shown, sit sat, sleep slept, speak spoke spoken, spend spent, stand stood, steal stole stolen, stick stuck, \
-    take took taken, teach taught, tell told, thief thieves, think thought, throw threw thrown, tie tying, tooth teeth, \
-    understand understood, wear wore worn, wife wives, win won, withdraw withdrew withdrawn, wolf wolves, woman women, \
-    write wrote written, agree agreed, free freed, guarantee guaranteed, bus buses, gas gases, menu menus, \
-    add added adding, news, series, species, lens, ios, morning, evening";
+    mouse mice, pay paid, rise rose risen, run ran, say said, see seen, seek sought, sell sold, send sent, shelf \
+    shelves, show shown, sit sat, sleep slept, speak spoke spoken, spend spent, stand stood, steal stole stolen, \
+    stick stuck, take took taken, teach taught, tell told, thief thieves, think thought, throw threw thrown, tie \
+    tying, tooth teeth, understand understood, wear wore worn, wife wives, win won, withdraw withdrew withdrawn, \
+    wolf wolves, woman women, write wrote written, agree agreed, free freed, guarantee guaranteed, bus buses, gas \
+    gases, menu menus, add added adding, news, series, species, lens, ios, morning, evening";
 
 static BASE_FORMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
     let groups = IRREGULAR.split(", ").map(|group| (group.split(' '), group.split(' ').next().unwrap_or(group)));
