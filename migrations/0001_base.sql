@@ -89,7 +89,6 @@ END;
 
 -- INSERT OR REPLACE deletes the old row and fires no delete trigger.
 CREATE TRIGGER docword_doc_contested BEFORE INSERT ON DocText
-WHEN EXISTS (SELECT 1 FROM DocText WHERE Name = new.Name)
 BEGIN
     INSERT INTO docword_change (Doc, Kind)
     SELECT Doc, 2 FROM DocText WHERE Name = new.Name AND Corpus = coalesce(new.Corpus, Corpus);

@@ -35,7 +35,7 @@ def imported(name, content=None, *options, db="t.db"):
 def vectors(db="t.db"):
     """Each document's weights, by stem."""
     found = {name: {} for (name,) in select("SELECT Name FROM DocText", db)}
-    query = "SELECT Name, coalesce(Stem, Word), Weight FROM DocWord LEFT JOIN DocText USING (Doc) LEFT JOIN WordText USING (Word)"
+    query = "SELECT Name, Stem, Weight FROM DocWord LEFT JOIN DocText USING (Doc) LEFT JOIN WordText USING (Word)"
     for name, stem, weight in select(query, db):
         found[name][stem] = weight
     return found

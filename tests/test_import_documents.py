@@ -60,12 +60,13 @@ def test_a_folders_errors_name_the_file():
     ("cell", "text"),
     [
         (PAGE, VISIBLE),
+        ("A &lt;b&gt;feed&lt;/b&gt; item", "A feed item"),
         ("one<br>two", "one\ntwo"),
         ("Tom &amp; Jerry <tom@example.org>", "Tom & Jerry <tom@example.org>"),
         ("<p>An open <script> hides nothing", "An open hides nothing"),
         ("Is vector<int> a <div> if a < b? AT&T", None),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_html_in_a_cell_is_its_visible_text_and_the_cell_is_kept(cell, text):
     content = 'id,Text\n1,"' + cell.replace('"', '""') + '"'

@@ -3,10 +3,11 @@
 import json
 import random
 from collections import Counter
+from contextlib import closing
 
 import pytest
 from importing import documents, imported, select, vectors, write
-from support import error, partition, run, sql
+from support import call, connect, error, partition, run, sql
 
 FIRST = "id,text,region\n1,cats purr,EU\n2,cats nap,EU\n3,bonds fell,US\n4,bonds rose,US\n"
 SECOND = "id,text,region\n5,bonds rally,US\n3,bonds fell,Asia\n2,cats hunt,EU\n1,cats purr,EU\n"
@@ -36,7 +37,9 @@ def test_importing_again_adds_updates_and_on_request_drops(clustered):
 def test_only_changed_texts_are_tokenised(clustered):
     select("UPDATE DocWord SET Weight = 7")
     imported("t.csv", SECOND)
-    assert {name: max(vector.values()) for name, vector in vectors().items()} == dict(zip("12345", [7, 1, 7, 7, 1]))
+    assert {name: max(vector.values()) for name, vector in vectors().items()} == dict(
+        zip("12345", [7, 1, 7, 7, 1], strict=True)
+    )
 
 
 def test_cluster_takes_exactly_its_sources_documents(clustered):
@@ -108,11 +111,15 @@ WRITES = [
 def test_any_clients_writes_are_noticed(clustered, seed):
     generator = random.Random(seed)
     placed = set(select("SELECT Doc, Text FROM DocText"))
-    for call in (["sql", "t.db", "EXEC Init"], ["import", "t.db", "t.csv", "--replace"], ["sql", "t.db", "EXEC Init"]):
+    for command in (
+        ["sql", "t.db", "EXEC Init"],
+        ["import", "t.db", "t.csv", "--replace"],
+        ["sql", "t.db", "EXEC Init"],
+    ):
         for statement in generator.choices(WRITES, k=4):
             text = " ".join(generator.choices(["fox", "owl", "elk"], k=3))
             select(statement.format(name=generator.randint(1, 6), number=generator.randint(1, 6), text=text))
-        run(*call)
+        run(*command)
         texts = select("SELECT Name, coalesce(Text, '') FROM DocText")
         assert vectors() == {name: Counter(word.removesuffix("s") for word in text.split()) for name, text in texts}
         members = select("SELECT Doc, Text FROM docword_member LEFT JOIN DocText USING (Doc) WHERE Cluster IS NOT NULL")
@@ -132,3 +139,31 @@ def test_a_corpus_of_docword_rows_alone():
     imported("t.csv", "id,text\nx,cats\n", "--corpus", "texts")
     sql("t.db", "EXEC EM @k = 2, @corpus = 'vectors'")
     assert partition("t.db") == {frozenset(["5", "10", "30"]), frozenset(["40"])}
+
+
+def test_filling_a_corpus_keeps_every_trigger_and_reuses_no_number(clustered):
+    triggers = "SELECT name, sql FROM sqlite_master WHERE type = 'trigger' ORDER BY name"
+    select("CREATE TABLE mine (Doc)")
+    select("CREATE TRIGGER own AFTER INSERT ON DocText BEGIN INSERT INTO mine VALUES (new.Doc); END")
+    select("DELETE FROM DocText WHERE Doc = 4")
+    before = select(triggers)
+    write("late.csv", "id,text\n" + "".join(f"{i},cats\n" for i in [*range(2000), 7]))
+    assert "line 2002" in error("import", "t.db", "late.csv", "--corpus", "other")
+    assert select(triggers) == before
+    run("import", "t.db", "t.csv", "--corpus", "other")
+    assert select(triggers) == before
+    assert select("SELECT Doc FROM mine") == [(5,), (6,), (7,), (8,)]
+
+
+def test_the_extension_imports_a_dump_and_notices_later_rows():
+    write("t.sql", "CREATE TABLE t (id, text); INSERT INTO t VALUES (1, 'cats purr');")
+    with closing(connect("t.db")) as connection:
+        assert call(connection, "EXEC Import @file = 't.sql'") == "t"
+        connection.execute("INSERT INTO DocText (Name, Text) VALUES ('2', 'dogs')")
+        call(connection, "EXEC Init")
+    assert vectors() == {"1": {"cat": 1, "purr": 1}, "2": {"dog": 1}}
+
+
+def test_labels_that_differ_only_in_case_get_a_note():
+    write("t.csv", "text,label\na,Spam\nb,spam\n")
+    assert "Spam and spam differ only in letter case" in run("import", "t.db", "t.csv").stderr

@@ -23,7 +23,7 @@ ROWS = [
     ["9", "My invoice shows the wrong total", "Europe"],
 ]
 EXPECTED = [(name, text, None, {"region": region}) for name, text, region in ROWS]
-OBJECTS = [dict(zip(HEADER, row)) for row in ROWS]
+OBJECTS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
 
 
 def delimited(table=(HEADER, *ROWS), **dialect):
@@ -62,6 +62,22 @@ SAVED = {
     + "".join(f"INSERT INTO t VALUES {tuple(row)};\n" for row in ROWS)
     + "CREATE TRIGGER x AFTER DELETE ON t BEGIN SELECT 1; END;\nCOMMIT;",
 }
+
+
+SAVED["mysql.sql"] = r"""-- MySQL dump 10.13
+/*!40101 SET NAMES utf8mb4 */;
+DROP TABLE IF EXISTS `t`;
+CREATE TABLE `t` (`id` varchar(20) NOT NULL, `text` text COMMENT 'it\'s, text', `region` enum('Europe','Asia'),
+  PRIMARY KEY (`id`), KEY `by_region` (`region`)) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4;
+LOCK TABLES `t` WRITE;
+INSERT INTO `t` VALUES {};
+""".format(",".join(str(tuple(row)).replace('"', '\\"') for row in ROWS))
+SAVED["postgres.sql"] = """-- PostgreSQL database dump
+\\restrict key
+SET client_encoding = 'UTF8';
+CREATE TABLE public.t (id character varying(20) NOT NULL, text text, region text DEFAULT 'Asia'::text);
+ALTER TABLE public.t OWNER TO me;
+""" + "".join(f"INSERT INTO public.t VALUES {tuple(row)};\n" for row in ROWS)
 
 
 @pytest.mark.parametrize("name", SAVED)
@@ -114,6 +130,12 @@ def test_a_byte_order_mark_and_a_long_cell():
         ("t.txt", 'Well, that was fine\n\n"Never, ever again\nNo comma in this one\nI said, "no"\n', 4),
         ("t.csv", 'What did you like?\nThe soup, and the bread\n""\nThe very kind staff\n', 3),
         ("t.csv", ",Review\n0,The soup was cold again\n1,The staff were very kind\n", 2),
+        ("t.txt", 'text\n"The soup\nwas cold"\nFine, thanks\n', 2),
+        ("t.csv", "id,text,at\n1,好,2026-05-31 10:30\n2,差,2026-05-31 11:00\n", 2),
+        ("t.txt", "I came, I saw\nWell, that was fine\nOh, no more\n", 3),
+        ("t.csv", "Report, May 2026\n\nticket,body\nT-1,the soup was cold\nT-2,the staff were kind\n", 2),
+        ("t.csv", "Date,2026-05-01\nBy,Jo\n\nticket,body\nT-1,the soup was cold\nT-2,the staff were kind\n", 2),
+        ("t.csv", "Review\n\nNothing\nThe soup was very cold\n\nFine\nThe staff were very kind\n", 4),
         ("t.json", '["The soup was cold", "The staff were kind"]', 2),
     ],
 )
@@ -215,6 +237,8 @@ def test_a_long_array_on_one_line():
 def test_a_workbook_with_a_title_a_margin_and_several_sheets():
     book = openpyxl.Workbook()
     sheet = book.create_sheet("Tickets")
+    notes = book.create_sheet("Read me")
+    notes["A1"], notes["A2"] = "Exported in May", "By the help desk"
     for row in [["Tickets of May"], [], HEADER, ROWS[0], [], *ROWS[1:]]:
         sheet.append([None, *row])
     book.save("t.xlsx")

@@ -86,7 +86,8 @@ BEGIN
     DECLARE @source text = coalesce(source_name(@file) || ': ' || @query, @query, source_name(@file) || @part);
     DECLARE @columns text = json_extract(@layout, '$.text'), @has_text bit = NOT json_extract(@layout, '$.vectors');
 
-    SET @corpus = coalesce(@corpus, (SELECT Corpus FROM docword_corpus WHERE Source = @source AND TextColumns = @columns));
+    SET @corpus = coalesce(@corpus, (SELECT Corpus FROM docword_corpus
+                                     WHERE Source = @source AND TextColumns = @columns));
     IF (@corpus IS NULL AND NOT @per_source AND EXISTS (SELECT 1 FROM docword_corpus))
         EXEC Corpus_Find @corpus OUTPUT;
 
@@ -94,7 +95,8 @@ BEGIN
     BEGIN
         DECLARE @base text = corpus_name(@query, @file) || @part, @number int = 2;
         IF (EXISTS (SELECT 1 FROM docword_corpus WHERE Source = @source))
-            SET @base = @base || coalesce(': ' || (SELECT group_concat(substr(value, 1, 40), ', ') FROM json_each(@columns)), '');
+            SET @base = @base || coalesce(': ' || (SELECT group_concat(substr(value, 1, 40), ', ')
+                                                   FROM json_each(@columns)), '');
         SET @corpus = @base;
         WHILE (@corpus IN (SELECT Corpus FROM docword_corpus))
             SET @corpus, @number = @base || ' ' || @number, @number + 1;
@@ -125,7 +127,8 @@ BEGIN
 
     SELECT d.Name, d.Label, d.Text,
            CASE WHEN d.Text IS NOT NULL THEN (SELECT group_concat(Token, ' ') FROM docword_tokens(d.Text, @corpus))
-                ELSE (SELECT group_concat(t.Text, ' ') FROM DocWord w JOIN WordText t ON t.Word = w.Word WHERE w.Doc = d.Doc)
+                ELSE (SELECT group_concat(t.Text, ' ') FROM DocWord w JOIN WordText t ON t.Word = w.Word
+                      WHERE w.Doc = d.Doc)
            END AS Tokens
     FROM docword_source_row r CROSS JOIN DocText d ON d.Doc = r.Doc
     WHERE r.Corpus = @corpus AND r.Position <= @limit

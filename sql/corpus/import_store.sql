@@ -6,32 +6,31 @@ CREATE PROCEDURE Import_Store
 AS
 BEGIN
     DECLARE @last_old int = (SELECT coalesce(max(Doc), 0) FROM DocText);
+    -- A corpus is new until it is imported into or stamped, as it is for any other client's rows.
     DECLARE @has_text bit, @is_new bit;
-    SET @has_text, @is_new = SELECT HasText, Layout IS NULL AND Stamp IS NULL FROM docword_corpus WHERE Corpus = @corpus;
+    SET @has_text, @is_new =
+        SELECT HasText, Layout IS NULL AND Stamp IS NULL FROM docword_corpus WHERE Corpus = @corpus;
     DECLARE @import int = (SELECT coalesce(max(LatestImport), 0) + 1 FROM docword_corpus);
     DECLARE @read int = 0, @added int = 0, @updated int = 0, @rewritten int = 0, @dropped int = 0;
+
+    IF (@is_new AND @has_text)
+    BEGIN
+        EXEC Import_Fill @source, @corpus, @import, @read OUTPUT;
+        SET @added = @read;
+    END
 
     DECLARE @batch object = source_next(@source);
     WHILE (is_object(@batch))
     BEGIN
-        IF (@is_new AND @has_text)
-            EXEC Import_Append @batch, @corpus, @import, @read, @added OUTPUT;
-        ELSE
-        BEGIN
-            EXEC Import_Merge @batch, @corpus, @import;
-            IF (NOT @has_text)
-                EXEC Import_Vectors @batch, @corpus;
-            SET @added, @updated, @rewritten =
-                SELECT @added + sum(IsNew), @updated + sum(HasNewText OR HasNewFields), @rewritten + sum(HasNewText)
-                FROM docword_batch_row;
-        END
+        EXEC Import_Merge @batch, @corpus, @import;
+        EXEC Import_Labels @batch, @corpus;
+        IF (NOT @has_text)
+            EXEC Import_Vectors @batch, @corpus;
 
-        IF (batch_has_labels(@batch))
-            INSERT OR IGNORE INTO DocLabel (Doc, Label)
-            SELECT d.Doc, b.Label FROM batch_labels(@batch) b
-            CROSS JOIN DocText d ON d.Name = b.Name AND d.Corpus = @corpus;
-
-        SET @read = @read + batch_size(@batch);
+        SET @read, @added, @updated, @rewritten =
+            SELECT @read + count(*), @added + sum(IsNew), @updated + sum(HasNewText OR HasNewFields),
+                   @rewritten + sum(HasNewText)
+            FROM docword_batch_row;
         PROGRESS 'Reading documents', @read;
         SET @batch = source_next(@source);
     END
@@ -59,22 +58,59 @@ BEGIN
           || iif(@replace, printf(', %d dropped.', @dropped), '.');
 END
 
--- Adds a batch to a corpus that this import began, so there is nothing to compare it with.
-CREATE PROCEDURE Import_Append
-    @batch  object,
+-- Stores a whole source in a corpus that is still empty, so that there is nothing to compare.
+--
+-- Our triggers on INSERT would triple the cost, and have nothing to find here. They are set aside
+-- meanwhile. No other client can see that, and a failure brings them back with all else.
+CREATE PROCEDURE Import_Fill
+    @source object,
     @corpus text,
     @import int,
-    @read   int,
-    @added  int OUTPUT
+    @read   int OUTPUT
 AS
 BEGIN
-    INSERT INTO DocText (Corpus, Name, Text, Label, Fields)
-    SELECT @corpus, Name, Text, Label, Fields FROM batch_documents(@batch);
-    SET @added = @added + changes();
+    DECLARE @triggers text = (
+        SELECT json_group_array(sql) FROM main.sqlite_master
+        WHERE type = 'trigger' AND name IN ('docword_doc_added', 'docword_doc_contested', 'docword_doc_homeless'));
+    DROP TRIGGER IF EXISTS main.docword_doc_added;
+    DROP TRIGGER IF EXISTS main.docword_doc_contested;
+    DROP TRIGGER IF EXISTS main.docword_doc_homeless;
 
-    -- The log has a row for each document so far, in the order that they came.
-    INSERT INTO docword_imported (Doc, Import, Position)
-    SELECT Doc, @import, rowid FROM docword_change WHERE rowid > @read AND Kind = 0;
+    -- The highest number that a document has ever had.
+    DECLARE @last int = max((SELECT coalesce(max(seq), 0) FROM main.sqlite_sequence WHERE name = 'DocText'),
+                            (SELECT coalesce(max(Doc), 0) FROM DocText));
+
+    DECLARE @batch object = source_next(@source);
+    WHILE (is_object(@batch))
+    BEGIN
+        INSERT INTO DocText (Doc, Corpus, Name, Text, Label, Fields)
+        SELECT @last + Position, @corpus, Name, Text, Label, Fields FROM batch_documents(@batch);
+        INSERT INTO docword_imported (Doc, Import, Position)
+        SELECT @last + Position, @import, Position FROM batch_documents(@batch);
+        EXEC Import_Labels @batch, @corpus;
+
+        SET @read = @read + batch_size(@batch);
+        PROGRESS 'Reading documents', @read;
+        SET @batch = source_next(@source);
+    END
+
+    INSERT INTO docword_change (Doc, Kind) SELECT Doc, 0 FROM docword_imported WHERE Doc > @last;
+    WHILE (json_array_length(@triggers) > 0)
+    BEGIN
+        EXEC (json_extract(@triggers, '$[0]'));
+        SET @triggers = json_remove(@triggers, '$[0]');
+    END
+END
+
+-- Keeps every label of the documents in a batch that have several.
+CREATE PROCEDURE Import_Labels
+    @batch  object,
+    @corpus text
+AS
+BEGIN
+    INSERT OR IGNORE INTO DocLabel (Doc, Label)
+    SELECT d.Doc, b.Label FROM batch_labels(@batch) b
+    CROSS JOIN DocText d ON d.Name = b.Name AND d.Corpus = @corpus;
 END
 
 -- Matches a batch with a corpus by name, adds what is new, and updates what differs.
@@ -91,7 +127,8 @@ BEGIN
     -- An input with no label column leaves the labels that were set by hand.
     DECLARE @has_labels bit = batch_has_labels(@batch);
     INSERT INTO docword_batch_row
-    SELECT b.Position, d.Doc, 0, d.Text IS NOT b.Text, d.Fields IS NOT b.Fields OR (@has_labels AND d.Label IS NOT b.Label)
+    SELECT b.Position, d.Doc, 0, d.Text IS NOT b.Text,
+           d.Fields IS NOT b.Fields OR (@has_labels AND d.Label IS NOT b.Label)
     FROM batch_documents(@batch) b CROSS JOIN DocText d ON d.Name = b.Name AND d.Corpus = @corpus;
 
     IF (changes() < batch_size(@batch))
@@ -106,16 +143,31 @@ BEGIN
     END
 
     IF (EXISTS (SELECT 1 FROM docword_batch_row WHERE HasNewText OR HasNewFields))
-        UPDATE DocText
-        SET Text = Changed.Text, Fields = Changed.Fields, Label = iif(@has_labels, Changed.Label, DocText.Label)
-        FROM (SELECT r.Doc, b.Text, b.Fields, b.Label
-              FROM batch_documents(@batch) b CROSS JOIN docword_batch_row r ON r.Position = b.Position
-              WHERE r.HasNewText OR r.HasNewFields) AS Changed
-        WHERE DocText.Doc = Changed.Doc;
+        EXEC Import_Update @batch;
 
     IF (@has_labels)
         DELETE FROM DocLabel WHERE Doc IN (SELECT Doc FROM docword_batch_row);
     REPLACE INTO docword_imported (Doc, Import, Position) SELECT Doc, @import, Position FROM docword_batch_row;
+END
+
+-- Rewrites the documents of a merged batch that differ from the stored ones.
+CREATE PROCEDURE Import_Update
+    @batch object
+AS
+BEGIN
+    -- They are copied to a table with a key, or SQLite would read the batch again for each document.
+    CREATE TEMP TABLE IF NOT EXISTS docword_revised (Doc INTEGER PRIMARY KEY, Text TEXT, Label TEXT, Fields TEXT);
+    INSERT INTO docword_revised
+    SELECT r.Doc, b.Text, b.Label, b.Fields
+    FROM batch_documents(@batch) b CROSS JOIN docword_batch_row r ON r.Position = b.Position
+    WHERE r.HasNewText OR r.HasNewFields;
+
+    DECLARE @has_labels bit = batch_has_labels(@batch);
+    UPDATE DocText
+    SET (Text, Label, Fields) = (SELECT r.Text, iif(@has_labels, r.Label, DocText.Label), r.Fields
+                                 FROM docword_revised r WHERE r.Doc = DocText.Doc)
+    WHERE Doc IN (SELECT Doc FROM docword_revised);
+    DELETE FROM docword_revised;
 END
 
 -- Stores the vectors of a merged batch, and marks the documents whose vectors differ from before.

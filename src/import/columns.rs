@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use super::folder::FOLDER_COLUMN;
 use super::options::{Options, listed, pick};
 use super::table::{Cell, Record};
+use crate::text::is_unspaced;
 
 /// The columns' places.
 #[derive(Default)]
@@ -82,7 +83,6 @@ fn prose_columns(columns: usize, sample: &[Record], taken: [Option<usize>; 2]) -
 
 /// Roughly, and no more than a hundred or so. Scripts without spaces have about two letters a word.
 pub fn count_words(text: &str) -> usize {
-    let is_unspaced = |c: &char| matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
     let words = text.split_whitespace().take(100).filter(|word| word.contains(char::is_alphabetic));
-    words.map(|word| (word.chars().take(200).filter(is_unspaced).count() / 2).max(1)).sum()
+    words.map(|word| (word.chars().take(200).filter(|&c| is_unspaced(c)).count() / 2).max(1)).sum()
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use anyhow::{Context, Result, ensure};
 
 use super::bytes::{NOT_UTF8, Peeked, Stream, count_line_ends};
-use super::dialect::{Dialect, UNSEPARATED, separator_named};
+use super::dialect::{Dialect, UNSEPARATED, separator_named, starts_with_text_header};
 use super::grid::{Grid, Shape};
 use super::limits;
 use super::options::Reading;
@@ -28,7 +28,8 @@ pub fn open(mut text: Peeked, expected: Expected, reading: &Reading) -> Result<I
         Some(separator) => Some(Dialect::with_separator(separator, &text.head, is_whole)),
         None => Dialect::sniff(&text.head, is_whole),
     };
-    let is_lines = table.is_none() && expected != Expected::Table;
+    let is_lines = table.is_none()
+        && (expected == Expected::Lines || (expected == Expected::Either && !starts_with_text_header(&text.head)));
     let mut dialect = table.unwrap_or(Dialect { quotes: !is_lines, ..Dialect::new(UNSEPARATED) });
     dialect.quotes = options.quotes.unwrap_or(dialect.quotes);
     if is_lines && expected == Expected::Either {
@@ -47,10 +48,12 @@ fn take_declared_separator(head: &mut Vec<u8>) -> Option<u8> {
     Some(separator)
 }
 
+type ByteFilter = Box<dyn FnMut(&u8) -> bool + Send>;
+
 /// Keeps the bytes of the row that is being read, so that its quotation marks can be checked.
 struct Recorder {
     stream: Stream,
-    filter: Option<Box<dyn FnMut(&u8) -> bool + Send>>,
+    filter: Option<ByteFilter>,
     kept: Vec<u8>,
     /// Where `kept` starts in the stream, and where the row starts in `kept`.
     offset: u64,
@@ -85,27 +88,35 @@ struct Rows {
 }
 
 impl Rows {
+    /// Reads a row's cells, and moves past the line ends before it, even if it cannot be read.
+    fn advance(&mut self) -> Result<bool> {
+        let has_row = self.reader.read_byte_record(&mut self.row);
+        let recorder = self.reader.get_mut();
+        let rest = &recorder.kept[recorder.start..];
+        let gap = rest.iter().take_while(|byte| is_line_end(byte)).count();
+        self.line += count_line_ends(&rest[..gap]);
+        recorder.start += gap;
+        Ok(has_row?)
+    }
+
     fn read(&mut self) -> Result<Option<Record>> {
-        while self.reader.read_byte_record(&mut self.row)? {
+        while self.advance()? {
             let end = self.reader.position().byte();
             let recorder = self.reader.get_mut();
             let end = (end - recorder.offset) as usize;
             let raw = &recorder.kept[recorder.start..end];
             // The row's own ending is left to the next row, which so sees a CR LF whole.
-            let is_content = |byte: &u8| !b"\r\n".contains(byte);
-            let last = raw.iter().rposition(is_content).map_or(0, |last| last + 1);
-            let (gap, raw) = raw[..last].split_at(raw.iter().position(is_content).unwrap_or(0));
-            recorder.start += last;
-            self.line += count_line_ends(gap);
+            let raw = &raw[..raw.iter().rposition(|byte| !is_line_end(byte)).map_or(0, |last| last + 1)];
+            recorder.start += raw.len();
 
             let inner_lines = count_line_ends(raw);
             let cells = match self.dialect.is_sound(raw, self.row.len()) {
                 true => text_cells(self.row.iter())?,
                 false => {
+                    // Within one line the marks can be read as text, unless they guard a comma.
+                    let guards_comma = self.dialect.separator == b',' && self.row.as_slice().contains(&b',');
                     ensure!(
-                        inner_lines == 0
-                            && (self.dialect.separator != b','
-                                || raw.iter().filter(|&&b| b == b',').count() < self.row.len()),
+                        inner_lines == 0 && !guards_comma,
                         "a quotation mark opens a cell and does not close it properly. Mend the line, or give \
                          --quotes off (@quotes = 0) if this file quotes nothing"
                     );
@@ -124,6 +135,10 @@ impl Rows {
         }
         Ok(None)
     }
+}
+
+fn is_line_end(byte: &u8) -> bool {
+    matches!(byte, b'\r' | b'\n')
 }
 
 fn text_cells<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Result<Vec<Cell>> {

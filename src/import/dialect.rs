@@ -34,6 +34,12 @@ pub fn separator_named(name: &str) -> Result<u8> {
     })
 }
 
+/// Whether the first line says that there is one column.
+pub fn starts_with_text_header(head: &[u8]) -> bool {
+    let first_line = head.trim_ascii_start().split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+    [&b"text"[..], b"\"text\""].iter().any(|name| first_line.trim_ascii().eq_ignore_ascii_case(name))
+}
+
 /// A row of the head, as one dialect reads it.
 struct Row {
     cells: csv::ByteRecord,
@@ -54,8 +60,7 @@ impl Dialect {
     /// The dialect that cuts `head` into the most even table; `None` if it is no table.
     /// `is_whole` says that the head's last row is not cut short.
     pub fn sniff(head: &[u8], is_whole: bool) -> Option<Self> {
-        let first_line = head.trim_ascii_start().split(|byte| b"\r\n".contains(byte)).next()?;
-        if first_line.trim_ascii().eq_ignore_ascii_case(b"text") {
+        if starts_with_text_header(head) {
             return None;
         }
         let present = SEPARATORS.into_iter().filter(|&separator| head.contains(&separator));
@@ -106,7 +111,10 @@ impl Dialect {
         let named = rows.iter().take(20).find(|row| row.cells.len() > 1 && row.cells.iter().any(is_name));
         let first = rows.first()?;
         let is_short = |cell: &[u8]| cell.len() <= 40 && cell.iter().filter(|&&byte| byte == b' ').count() <= 2;
-        let has_names = first.cells.len() > 1 && first.cells.iter().all(is_short);
+        let is_word = |cell: &[u8]| !cell.contains(&b' ');
+        let has_names = first.cells.len() > 1
+            && first.cells.iter().all(is_short)
+            && (!self.spaced || first.cells.iter().any(is_word));
 
         let width = named.map_or_else(|| commonest(rows.iter().map(|row| row.cells.len())), |row| row.cells.len());
         let width = if width == 1 && has_names && !self.spaced { first.cells.len() } else { width };
@@ -155,7 +163,7 @@ impl Dialect {
                 return false;
             }
         }
-        !is_quoted && !(has_quoted && self.is_several_rows(raw, width))
+        !(is_quoted || (has_quoted && self.is_several_rows(raw, width)))
     }
 
     /// Two stray marks can pair up. Then each line between them has a full row's tabs.

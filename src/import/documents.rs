@@ -1,11 +1,14 @@
 //! Makes a document of a record: its name, text, labels and other fields.
 
+use std::collections::{BTreeSet, HashMap};
+
 use anyhow::{Result, bail, ensure};
 use icu_normalizer::ComposingNormalizerBorrowed;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::columns::Roles;
 use super::markup::visible_text;
+use super::options::Reading;
 use super::seen::Seen;
 use super::table::{Cell, Record, Unit, json_object};
 
@@ -63,11 +66,29 @@ pub struct Mapping {
     pub html: Option<bool>,
     /// How many texts were HTML.
     pub stripped: usize,
+    /// The first thousand labels.
+    pub labels: BTreeSet<String>,
 }
 
 impl Mapping {
+    /// Says what the user may not expect, once the input is read.
+    pub fn report(&self, reading: &Reading) {
+        if self.stripped > 0 {
+            reading.note(format!("Texts read as HTML: {}. --html off keeps them as they are.", self.stripped));
+        }
+        let mut folded = HashMap::new();
+        let mut twins =
+            self.labels.iter().filter_map(|label| Some((folded.insert(label.to_lowercase(), label)?, label)));
+        if let Some((one, other)) = twins.next() {
+            reading.note(format!("The labels {one} and {other} differ only in letter case, and are kept apart."));
+        }
+    }
+
     pub fn document(&mut self, mut record: Record, columns: &[String], names: &mut Names) -> Result<Document> {
         let labels = self.roles.label.map_or(Vec::new(), |column| labels(record.cell(column)));
+        if self.labels.len() < 1000 {
+            self.labels.extend(labels.first().filter(|label| !self.labels.contains(*label)).cloned());
+        }
         let id = self.roles.id.map(|column| names.of_id(record.cell(column), record.line, self.unit)).transpose()?;
         let text = self.take_text(&mut record);
         let name = id.map_or_else(|| names.of_text(text.as_deref().unwrap_or_default()), Ok)?;

@@ -9,30 +9,26 @@ use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode};
 
 use super::bytes::{Lines, Peeked};
+use super::dump_dialect::{DumpDialect, push_unescaped, quoted};
 use super::options::{Reading, listed, pick};
 use super::table::Input;
 use super::{limits, query};
-
-/// Statements that hold no data. Some are other databases' own, which SQLite would refuse.
-const SKIPPED: [&str; 13] = [
-    "PRAGMA", "BEGIN", "START", "COMMIT", "END", "SET", "USE", "LOCK", "UNLOCK", "ANALYZE", "GRANT", "COMMENT",
-    "SELECT",
-];
 
 /// A dump may do work in proportion to its size: this many of SQLite's steps for each byte.
 const STEPS_PER_BYTE: i64 = 100;
 const STEPS_PER_CHECK: i32 = 1000;
 
 pub fn open(text: Peeked, reading: &Reading) -> Result<Input> {
-    let scratch = Scratch::new()?;
-    let (mut lines, mut statement) = (Lines::new(text), Statement::default());
+    let (scratch, dialect) = (Scratch::new()?, DumpDialect::of(&text.head));
+    let run = |sql: &str| dialect.translate(sql)?.map_or(Ok(true), |sql| scratch.run(&sql));
+    let (mut lines, mut statement) = (Lines::new(text), Statement { dialect, ..Statement::default() });
     let mut line = 1;
     while let Some(text) = lines.next_line().with_context(|| format!("line {line}"))? {
-        let scanned = statement.scan(text, line, |sql| scratch.run(sql));
+        let scanned = statement.scan(text, line, run);
         scanned.with_context(|| format!("line {}", statement.line))?;
         line += 1;
     }
-    let is_complete = scratch.run(&statement.text).with_context(|| format!("line {}", statement.line))?;
+    let is_complete = run(&statement.text).with_context(|| format!("line {}", statement.line))?;
     ensure!(is_complete, "line {}: the file ends inside this statement", statement.line);
     scratch.connection.progress_handler(0, None::<fn() -> bool>)?;
 
@@ -50,7 +46,7 @@ pub fn open(text: Peeked, reading: &Reading) -> Result<Input> {
             bail!("the dump has several tables. Choose one with --table (@sheet):{}", listed(&tables, 0..all))
         }
     };
-    let input = query::open(&scratch.connection, &format!("SELECT * FROM \"{}\"", tables[table].replace('"', "\"\"")))?;
+    let input = query::open(&scratch.connection, &format!("SELECT * FROM {}", quoted(&tables[table])))?;
     Ok(Input { part: (table > 0).then(|| tables[table].clone()), ..input })
 }
 
@@ -82,16 +78,13 @@ impl Scratch {
 
     /// `false` if the statement goes on, as a trigger does past its first semicolon.
     fn run(&self, sql: &str) -> Result<bool> {
-        let keyword = sql.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
-        if SKIPPED.iter().any(|skipped| skipped.eq_ignore_ascii_case(keyword)) {
-            return Ok(true);
-        }
+        ensure!(!sql.contains('\0'), "the statement has a NUL character in it, at which SQLite would stop");
         self.steps_left.fetch_add(STEPS_PER_BYTE * sql.len() as i64, Ordering::Relaxed);
         let Err(error) = self.connection.execute_batch(sql) else { return Ok(true) };
         match (error.sqlite_error_code(), crate::describe(&error.into())) {
             (_, cause) if cause == "incomplete input" => Ok(false),
             (Some(ErrorCode::OperationInterrupted), _) => bail!("this statement computes far more than a dump may"),
-            (_, cause) => Err(anyhow!("{cause:.200}. A dump may create tables and fill them, in SQLite's dialect")),
+            (_, cause) => Err(anyhow!("{cause:.200}. A dump may create tables and fill them")),
         }
     }
 }
@@ -99,6 +92,7 @@ impl Scratch {
 /// Gathers a statement from lines, up to a semicolon outside strings and comments.
 #[derive(Default)]
 struct Statement {
+    dialect: DumpDialect,
     text: String,
     /// Where it starts.
     line: u64,
@@ -110,7 +104,21 @@ impl Statement {
     fn scan(&mut self, mut rest: &str, line: u64, mut run: impl FnMut(&str) -> Result<bool>) -> Result<()> {
         const PAIRS: [(&str, &str); 6] = [("'", "'"), ("\"", "\""), ("`", "`"), ("[", "]"), ("--", "\n"), ("/*", "*/")];
         limits::check_row(self.text.len())?;
+        // A line such as `\connect` is for PostgreSQL's client.
+        if self.awaited.is_none() && rest.starts_with('\\') {
+            return Ok(());
+        }
         while !rest.is_empty() {
+            if self.awaited == Some("'")
+                && self.dialect == DumpDialect::MySql
+                && let Some((plain, marked)) = rest.find(['\\', '\'']).map(|at| rest.split_at(at))
+                && let Some(escaped) = marked.strip_prefix('\\').and_then(|after| after.chars().next())
+            {
+                self.text += plain;
+                push_unescaped(&mut self.text, escaped);
+                rest = &marked[1 + escaped.len_utf8()..];
+                continue;
+            }
             if let Some(closer) = self.awaited {
                 let end = rest.find(closer).map(|at| at + closer.len());
                 let (inside, after) = rest.split_at(end.unwrap_or(rest.len()));

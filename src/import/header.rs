@@ -29,16 +29,18 @@ pub fn find(rows: &[Record], asked: &[String]) -> Option<usize> {
     let first_full = top.clone().find(|&at| !is_title(&rows[at]) || known(at) > 1).unwrap_or(0);
     // Notes can be as wide as the table. An empty row sets them apart from it.
     let is_after_gap = |at: usize| at > 0 && rows[at].line > last_line(&rows[at - 1]) + 1;
-    let is_sure = |at: usize| known(at) > 1 || (known(at) == 1 && is_after_gap(at) && votes(&rows[at..]) > 0);
+    let to_beat = |at: usize| votes(&rows[first_full..]).max(i32::from(at > first_full + 1));
+    let is_sure = |at: usize| {
+        known(at) > 1 || (is_after_gap(at) && votes(&rows[at..]) > if known(at) == 1 { 0 } else { to_beat(at) })
+    };
 
     if known(first_full) > 0 && votes(&rows[first_full..]) >= -1 {
         return Some(first_full);
     }
     let named = top.clone().find(|&at| is_sure(at) || (known(at) > 0 && at < first_full));
-    let is_header = |&at: &usize| {
-        at < rows.len()
-            && votes(&rows[at..]) >= i32::from(at > 0 && width > 1 && rows[at - 1].extent() > 1 && !is_after_gap(at))
-    };
+    // A tie goes to the header, unless the row above could as well be it.
+    let has_rival = |at: usize| at > 0 && rows[at - 1].extent() > 1 && !is_after_gap(at);
+    let is_header = |&at: &usize| votes(&rows[at..]) >= i32::from(has_rival(at));
     named.or(Some(first_full).filter(is_header)).or(Some(0).filter(is_header))
 }
 
@@ -63,6 +65,7 @@ fn vote(cell: &str, below: &[&str]) -> i32 {
     let is_code = |cell: &str| cell.contains(|c: char| c.is_ascii_digit()) && count_words(cell) <= 1;
     let is_question = |cell: &str| cell.ends_with(['?', ':']);
     let is_sentence = |cell: &str| count_words(cell) > 3 || cell.ends_with(['.', '!']);
+    let is_choice = below.iter().collect::<HashSet<_>>().len() * 2 <= below.len();
 
     if below.contains(&cell) {
         -2
@@ -70,9 +73,7 @@ fn vote(cell: &str, below: &[&str]) -> i32 {
         2 * differs(&is_number)
     } else if mostly(&is_code) {
         differs(&is_code)
-    } else if below.iter().collect::<HashSet<_>>().len() * 2 <= below.len() {
-        1
-    } else if is_question(cell) && mostly(&|cell| !is_question(cell)) {
+    } else if is_choice || (is_question(cell) && mostly(&|cell| !is_question(cell))) {
         1
     } else if mostly(&|cell| count_words(cell) > 1) && (is_sentence(cell) || count_words(cell) == 1) {
         differs(&is_sentence)

@@ -20,7 +20,11 @@ pub fn visible_text(text: &str, asked: Option<bool>) -> Option<String> {
     match asked {
         Some(false) => None,
         _ if asked.is_some() || has_tags(text) => Some(html_text(text)),
-        _ => has_entities(text).then(|| strings(&text.replace('<', "&lt;"))),
+        _ => has_entities(text).then(|| {
+            // News feeds escape their HTML.
+            let unescaped = strings(&text.replace('<', "&lt;"));
+            if has_tags(&unescaped) { html_text(&unescaped) } else { unescaped }
+        }),
     }
 }
 

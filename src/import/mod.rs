@@ -9,6 +9,7 @@ mod delimited;
 mod dialect;
 mod documents;
 mod dump;
+mod dump_dialect;
 mod file;
 mod folder;
 mod grid;

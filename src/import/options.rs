@@ -108,5 +108,5 @@ pub fn pick(kind: &str, wanted: &str, names: &[String]) -> Result<usize> {
 pub fn listed(names: &[String], places: impl IntoIterator<Item = usize>) -> String {
     const SHOWN: usize = 100;
     let line = |at: usize| format!("\n  {:>3}  {:.100}", at + 1, names[at].replace(char::is_control, " "));
-    places.into_iter().take(SHOWN).map(line).collect()
+    places.into_iter().take(SHOWN).map(line).chain(["\n".into()]).collect()
 }

@@ -160,7 +160,7 @@ impl Reader {
         }
         ensure!(self.layout.vectors == input.vectors.is_some(), "one corpus cannot hold both texts and vectors");
         let html = if input.unit == Unit::Document { Some(false) } else { options.html };
-        let mapping = Mapping { roles, unit: input.unit, html, stripped: 0 };
+        let mapping = Mapping { roles, unit: input.unit, html, stripped: 0, labels: Default::default() };
         let current = self.current.insert(Current { input, sample: sample.into_iter(), mapping, reading });
         self.layout.extend(current);
         Ok(())
@@ -175,9 +175,7 @@ impl Reader {
                 self.documents += batch.documents.len();
                 return Ok(batch);
             }
-            if let count @ 1.. = current.mapping.stripped {
-                current.reading.note(format!("Texts read as HTML: {count}. --html off keeps them as they are."));
-            }
+            current.mapping.report(&current.reading);
             self.layout.extend(current);
             self.current = None;
             self.open_next()?;

@@ -35,24 +35,30 @@ pub fn open(file: Peeked, reading: &Reading) -> Result<Input> {
     Ok(Input { part: (sheet > 0).then(|| names[sheet].clone()), ..Input::new(grid, Unit::Row) })
 }
 
-/// The one visible sheet that holds more than a line.
+/// The one visible sheet with rows in it. A few lines in one column, beside a table, are its notes.
 fn only_table(workbook: &mut Workbook, reading: &Reading) -> Result<usize> {
+    const NOTES_ROWS: usize = 10;
     let (names, sheets) = (workbook.sheet_names(), workbook.sheets_metadata().to_vec());
     ensure!(!names.is_empty(), "the workbook has no sheets");
-    let mut tables = Vec::new();
+    if names.len() == 1 {
+        return Ok(0);
+    }
+    let (mut tables, mut notes) = (Vec::new(), Vec::new());
     for (place, sheet) in sheets.iter().enumerate() {
-        let is_shown = sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible;
-        if is_shown && (sheets.len() == 1 || rows(workbook, &sheet.name, 2)?.len() > 1) {
-            tables.push(place);
+        if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
+            match &rows(workbook, &sheet.name, NOTES_ROWS + 1)?[..] {
+                [] | [_] => {}
+                few if few.len() <= NOTES_ROWS && few.iter().all(|row| row.extent() == 1) => notes.push(place),
+                _ => tables.push(place),
+            }
         }
     }
+    let tables = if tables.is_empty() { notes } else { tables };
     if tables.len() > 1 {
         bail!("several sheets hold rows. Choose one with --sheet (@sheet):{}", listed(&names, tables));
     }
     let sheet = tables.first().copied().unwrap_or(0);
-    if names.len() > 1 {
-        reading.note(format!("Reading the sheet {}.", names[sheet]));
-    }
+    reading.note(format!("Reading the sheet {}. --sheet picks another of the {}.", names[sheet], names.len()));
     Ok(sheet)
 }
 

@@ -17,7 +17,7 @@ mod settings;
 mod spellings;
 mod tokenizer;
 
-pub use characters::is_han;
+pub use characters::{is_han, is_unspaced};
 pub use composite::{is_abbreviation, is_address};
 pub use counter::{Texts, WordCounter, WordCounts};
 pub use detect::{Sample, stop_word_owners};

@@ -43,7 +43,11 @@ impl VectorFormat {
         let is_pair = |field: &str| {
             field.split_once(':').is_some_and(|(word, weight)| (word == "qid" || is_number(word)) && is_number(weight))
         };
-        let is_svmlight = |line: &&str| without_comment(line).split_whitespace().skip(1).take(20).all(is_pair);
+        let is_svmlight = |line: &&str| {
+            let mut fields = without_comment(line).split_whitespace().take(20);
+            fields.next().is_none_or(|labels| labels.split(',').all(is_number) || is_pair(labels))
+                && fields.all(is_pair)
+        };
         let has_pairs = |line: &&str| without_comment(line).split_whitespace().nth(1).is_some();
         Some(match lines.iter().map(numbers).collect::<Vec<_>>()[..] {
             _ if first.to_lowercase().starts_with("%%matrixmarket") => Self::MatrixMarket,
