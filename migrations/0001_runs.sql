@@ -180,13 +180,15 @@ END;
 
 -- Results of every run --------------------------------------------------------------------------
 
+-- The order of the joins is fixed. Left to itself, SQLite takes a run for about ten rows, and then
+-- reads the user's table once for each document when the two are joined by Name.
 CREATE VIEW RunDocCluster AS
 SELECT r.Run, r.Name AS RunName, d.Doc, d.Corpus, d.Name, m.Cluster, c.Name AS ClusterName, m.Score,
        d.Label, d.Text, d.Fields, m.SecondCluster, m.SecondScore, m.Status,
        EXISTS (SELECT 1 FROM docword_pin p WHERE p.Run = m.Run AND p.Doc = m.Doc) AS Pinned
 FROM ClusterRun r
-JOIN docword_member m ON m.Run = r.Run
-JOIN DocText d ON d.Doc = m.Doc
+CROSS JOIN DocText d
+CROSS JOIN docword_member m ON m.Run = r.Run AND m.Doc = d.Doc
 LEFT JOIN docword_cluster c ON c.Run = m.Run AND c.Cluster = m.Cluster;
 
 CREATE VIEW RunClusterSummary AS

@@ -101,3 +101,13 @@ def test_nightly_job_runs_beside_a_writer(tmp_path):
         assert value("clusters.db", "SELECT sum(Size) FROM RunClusterSummary WHERE RunName = 'tickets'") == 93
         shell(nightly, tmp_path)
     assert writer.execute("SELECT name FROM sqlite_master").fetchall() == [("tickets",)]
+
+
+@pytest.mark.parametrize("view", ["JOIN DocCluster", "LEFT JOIN DocCluster", "LEFT JOIN RunDocCluster"])
+def test_a_join_to_the_users_table_is_not_quadratic(tmp_path, view):
+    make_app(tmp_path)
+    shell(blocks(SECTIONS["# Cookbook"], "sh")[0], tmp_path)
+    query = f"""EXPLAIN QUERY PLAN SELECT c.ClusterName, count(*) FROM tickets t {view} c
+                ON c.Name = CAST(t.id AS TEXT) WHERE t.region = 'EU' GROUP BY 1"""
+    for plan in (sql("app.db", query), sqlite3.connect("app.db").execute(query).fetchall()):
+        assert any("Name=?" in step[-1] for step in plan), plan

@@ -161,6 +161,11 @@ def test_a_bad_call_says_why_and_writes_nothing(four, script, message):
     assert sql(DB, "SELECT Run, Name FROM ClusterRun") == [(1, "main")]
 
 
+def test_an_id_from_another_column_gets_a_hint():
+    cluster([{"key": f"T-{i}", "text": r["text"]} for i, r in enumerate(topic_corpus(0))], "-k", 3)
+    assert """--where "key = 'T-7'\"""" in error("move", DB, "T-7", "--to", 1)
+
+
 def test_dropping_every_run_leaves_no_rows(four):
     sql(DB, "EXEC Move '0-0', 2; EXEC Split 1; EXEC EM @name = 'main'; EXEC UseRun 2")
     for number in (2, 4, 1, 3):
@@ -265,7 +270,7 @@ def test_a_refit_adds_a_new_topic_and_lists_a_lost_one():
     assert partition(DB) == labelled_partition(records[20:])
     assert all(clusters()[r["id"]] == before[r["id"]] for r in records[20:80])
     assert set(sql(DB, "SELECT Cluster, Change FROM ClusterChange")) == {(before["0-0"], "retired"), (5, "added")}
-    assert "could not be carried over" in notes
+    assert "could not be carried over" in notes and "lacks 20 of its documents" in notes
 
 
 def test_pins_wait_for_documents_that_a_run_leaves_out(four):

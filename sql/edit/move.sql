@@ -94,6 +94,9 @@ BEGIN
     IF (@doc IS NOT NULL)
         THROW printf('the document %s is not in run %d. Assign adds new documents to a run', @missing, @run);
     IF (@missing IS NOT NULL)
-        THROW printf('the corpus %s has no document with the id %s', @corpus, @missing);
+        THROW printf('the corpus %s has no document with the id %s', @corpus, @missing) || coalesce((
+            SELECT printf('. The column %s has that value: try --where "%s = %Q" (@where)', f.key, f.key, @missing)
+            FROM DocText d, json_each(d.Fields) f
+            WHERE d.Corpus = @corpus AND instr(d.Fields, @missing) AND f.value = @missing), '');
     INSERT OR IGNORE INTO docword_selected SELECT Doc FROM docword_wanted;
 END

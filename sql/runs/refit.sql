@@ -184,6 +184,12 @@ BEGIN
     SET @old, @stayed = SELECT sum(Size), sum(Size * (New = Old)) FROM docword_flow;
     PRINT printf('Continuing run %d', @earlier)
           || iif(@old, printf(': %d of %d documents keep their cluster.', @stayed, @old), ', with which it shares no document.');
+    DECLARE @absent int = (SELECT sum(Size) FROM docword_cluster WHERE Run = @earlier)
+                          - (SELECT count(*) FROM docword_earlier WHERE NOT IsNew);
+    IF (@absent > 0)
+        PRINT printf('This run lacks %d of its documents.', @absent)
+              || iif((SELECT json_extract(Selection, '$.latest_import') FROM docword_selection),
+                     ' It has only those of the source; to refit all that were imported, cluster the database itself.', '');
     PRINT (SELECT group_concat(printf('Cluster %d (%s) %s.', Cluster, Name, Detail), char(10))
            FROM (SELECT * FROM docword_difference WHERE Run = @run ORDER BY Change = 'added', Cluster LIMIT 20));
     IF ((SELECT count(*) FROM docword_difference WHERE Run = @run) > 20)
