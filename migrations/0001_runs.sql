@@ -219,7 +219,8 @@ JOIN docword_score s ON s.Run = r.Run;
 CREATE VIEW RunClusterTree AS
 SELECT r.Run, r.Name AS RunName, n.Node, n.Parent, n.Distance, n.Clusters, c.Cluster, c.Name,
        coalesce(c.Size, (SELECT sum(leaf.Size) FROM docword_cluster leaf
-                         WHERE leaf.Run = n.Run AND instr(',' || n.Clusters || ',', ',' || leaf.Cluster || ','))) AS Size
+                         WHERE leaf.Run = n.Run
+                             AND instr(',' || n.Clusters || ',', ',' || leaf.Cluster || ','))) AS Size
 FROM ClusterRun r
 JOIN docword_node n ON n.Run = r.Run
 LEFT JOIN docword_cluster c ON c.Run = n.Run AND c.Cluster = n.Node;

@@ -84,7 +84,8 @@ def test_a_model_keeps_its_tokeniser_when_the_corpus_changes():
     fit(PETS + MONEY, "-k", 2)
     sql(
         DB,
-        "INSERT INTO StopWord (Text) VALUES ('cat'); INSERT INTO DocText (Name, Text) VALUES ('new', 'cat'); EXEC Assign",
+        "INSERT INTO StopWord (Text) VALUES ('cat');"
+        "INSERT INTO DocText (Name, Text) VALUES ('new', 'cat'); EXEC Assign",
     )
     assert cluster_of("new") == cluster_of(0) == rows("predict", DB, "cat")[0]["Cluster"]
 
@@ -142,7 +143,8 @@ def test_a_new_topic_is_proposed_and_can_be_accepted(seed):
 
 def test_a_run_on_vectors_alone_takes_new_vectors():
     pairs = json.dumps([[doc, 10 * (doc % 2) + word] for doc in range(1, 11) for word in (1, 2, 3 + doc % 3)])
-    insert = f"INSERT INTO DocWord SELECT json_extract(value, '$[0]') AS Doc, json_extract(value, '$[1]'), 1 FROM json_each('{pairs}')"
+    insert = f"""INSERT INTO DocWord SELECT json_extract(value, '$[0]') AS Doc, json_extract(value, '$[1]'), 1
+                 FROM json_each('{pairs}')"""
     sql(DB, f"EXEC Init; {insert} WHERE Doc < 9; EXEC EM @k = 2; {insert} WHERE Doc >= 9; EXEC Assign")
     assert (cluster_of(9), cluster_of(10)) == (cluster_of(1), cluster_of(2))
     assert "without text" in error("predict", DB, "cat")

@@ -35,7 +35,8 @@ def check_run():
     problems = sql(
         DB,
         """SELECT 'prediction', d.Name FROM DocCluster d LEFT JOIN docword_predict(d.Text) p ON p.Rank = 1
-           WHERE NOT d.Pinned AND d.Status IS NOT 'edited' AND (p.Cluster IS NOT d.Cluster OR abs(p.Score - d.Score) > 1e-5)
+           WHERE NOT d.Pinned AND d.Status IS NOT 'edited'
+             AND (p.Cluster IS NOT d.Cluster OR abs(p.Score - d.Score) > 1e-5)
            UNION ALL SELECT 'second', Name FROM DocCluster
            WHERE SecondCluster = Cluster OR SecondCluster NOT IN (SELECT Cluster FROM ClusterSummary)
            UNION ALL SELECT 'size', Cluster FROM ClusterSummary s
@@ -212,8 +213,8 @@ def test_the_tree_joins_the_most_alike_first():
 def test_seed_words_choose_between_two_ways_to_cluster(method):
     generator = random.Random(0)
     groups = [["red ruby rose", "blue navy azure"], ["cat kitten feline", "dog puppy canine"]]
-    texts = [" ".join(generator.sample(groups[0][i % 2].split(), 2) + generator.sample(groups[1][i // 2 % 2].split(), 2))
-             for i in range(80)]  # fmt: skip
+    pairs = [(groups[0][i % 2], groups[1][i // 2 % 2]) for i in range(80)]
+    texts = [" ".join(word for group in pair for word in generator.sample(group.split(), 2)) for pair in pairs]
     for topics, side in [(["A: red", "B: blue"], lambda i: i % 2), (["A: cats", "B: dogs"], lambda i: i // 2 % 2)]:
         cluster(texts, "-k", 2, "--method", method, "--topic", topics[0], "--topic", topics[1])
         assert dict(sql(DB, "SELECT Name, ClusterName FROM DocCluster")) == {str(i): "AB"[side(i)] for i in range(80)}

@@ -23,7 +23,8 @@ BEGIN
     DELETE FROM docword_score WHERE Run = @run;
     INSERT OR IGNORE INTO docword_recent (Run, Doc) SELECT @run, Doc FROM docword_selected;
 
-    DECLARE @unknown int = (SELECT count(*) FROM docword_member WHERE Run = @run AND Doc IN docword_selected AND Cluster IS NULL);
+    DECLARE @unknown int = (SELECT count(*) FROM docword_member WHERE Run = @run AND Doc IN docword_selected
+                            AND Cluster IS NULL);
     PRINT printf('Added %d %s to run %d', @count, iif(@count = 1, 'document', 'documents'), @run)
           || iif(@unknown, printf(', %d of them with no known word and so no cluster.', @unknown), '.');
     IF (@propose)
@@ -50,7 +51,8 @@ BEGIN
 
     IF (@within IS NOT NULL)
         PRINT printf('Run %d takes its new documents from run %d', @run, @within)
-              || iif(@within IN (SELECT Run FROM ClusterRun), ', so assign to that first.', ', which has been dropped.');
+              || iif(@within IN (SELECT Run FROM ClusterRun), ', so assign to that first.',
+                     ', which has been dropped.');
     EXEC Run_Narrow @corpus, @within, json_extract(@selection, '$.clusters'), json_extract(@selection, '$.search'),
                     json_extract(@selection, '$.where');
     INSERT INTO docword_selected SELECT Doc FROM docword_member WHERE Run = @run AND Status = 'edited';

@@ -14,7 +14,8 @@ BEGIN
     WHILE (@turn < 20)
     BEGIN
         SET @topic = new_topic(@docs, @vectors,
-                               hard_members(@docs, (SELECT doc_clusters(Doc, IsRecent) FROM docword_age WHERE Topic IS NULL)));
+                               hard_members(@docs, (SELECT doc_clusters(Doc, IsRecent) FROM docword_age
+                                                    WHERE Topic IS NULL)));
         IF (topic_evidence(@topic) <= @least) BREAK;
 
         -- What is left of a topic may stand out again, by the same words.
@@ -52,7 +53,8 @@ BEGIN
     DELETE FROM docword_age WHERE Doc IN (SELECT Doc FROM docword_pin WHERE Run = @run);
     DELETE FROM docword_age
     WHERE Component IN (SELECT Component FROM docword_age
-                        WHERE Component IN (SELECT Component FROM docword_component JOIN docword_pin USING (Run, Cluster)
+                        WHERE Component IN (SELECT Component FROM docword_component
+                                            JOIN docword_pin USING (Run, Cluster)
                                             WHERE Run = @run)
                         GROUP BY Component HAVING min(IsRecent));
 END
@@ -87,6 +89,7 @@ BEGIN
 
     DECLARE @count int = (SELECT count(*) FROM docword_novelty);
     PRINT CASE @count WHEN 0 THEN 'No new topic stands out.'
-          ELSE printf('%d new %s out. To make a cluster of one: docword move DB --proposal 1 --name NAME, or EXEC Move @proposal = 1.',
+          ELSE printf('%d new %s out. To make a cluster of one: '
+                      || 'docword move DB --proposal 1 --name NAME, or EXEC Move @proposal = 1.',
                       @count, iif(@count = 1, 'topic stands', 'topics stand')) END;
 END

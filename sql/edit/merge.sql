@@ -19,7 +19,8 @@ BEGIN
     CREATE TEMP TABLE IF NOT EXISTS docword_merged (Cluster INTEGER PRIMARY KEY);
     DELETE FROM docword_merged;
     INSERT INTO docword_merged
-    SELECT * FROM (SELECT value FROM json_each(@clusters) UNION SELECT @cluster UNION SELECT @into) WHERE value IS NOT NULL;
+    SELECT * FROM (SELECT value FROM json_each(@clusters) UNION SELECT @cluster UNION SELECT @into)
+    WHERE value IS NOT NULL;
     IF (changes() < 2)
         THROW 'a merge needs at least two different clusters';
 

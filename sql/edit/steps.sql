@@ -33,8 +33,10 @@ CREATE PROCEDURE Edit_Copy
     @run    int
 AS
 BEGIN
-    DECLARE @columns text = (SELECT group_concat('"' || name || '"', ', ') FROM pragma_table_info(@table) WHERE name <> 'Run');
-    EXEC (printf('INSERT INTO %s (Run, %s) SELECT @run, %s FROM %s WHERE Run = @parent', @table, @columns, @columns, @table));
+    DECLARE @columns text = (SELECT group_concat('"' || name || '"', ', ') FROM pragma_table_info(@table)
+                             WHERE name <> 'Run');
+    EXEC (printf('INSERT INTO %s (Run, %s) SELECT @run, %s FROM %s WHERE Run = @parent', @table, @columns, @columns,
+                 @table));
 END
 
 -- Selects a run's documents, but for those that wait for Assign, and reads their vectors and its model.
@@ -114,7 +116,8 @@ CREATE PROCEDURE Run_HoldPins
 AS
 BEGIN
     UPDATE docword_member AS m
-    SET Cluster = p.Cluster, Component = NULL, Status = NULL, Score = iif(m.SecondCluster = p.Cluster, m.SecondScore, 0),
+    SET Cluster = p.Cluster, Component = NULL, Status = NULL,
+        Score = iif(m.SecondCluster = p.Cluster, m.SecondScore, 0),
         SecondCluster = m.Cluster, SecondScore = m.Score
     FROM docword_pin p
     WHERE p.Run = @run AND m.Run = @run AND m.Doc = p.Doc AND m.Cluster IS NOT p.Cluster AND m.Status IS NOT 'edited'

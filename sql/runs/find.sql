@@ -13,7 +13,8 @@ BEGIN
         THROW 'there is no run yet: cluster first, with docword cluster or EXEC EM';
     IF (@found IS NULL)
         THROW 'there is no run ' || @run || '. The latest are '
-              || (SELECT group_concat(coalesce(Name, Run), ', ') FROM (SELECT * FROM ClusterRun ORDER BY Run DESC LIMIT 20));
+              || (SELECT group_concat(coalesce(Name, Run), ', ')
+                  FROM (SELECT * FROM ClusterRun ORDER BY Run DESC LIMIT 20));
     SET @run = @found;
 END
 
@@ -32,7 +33,8 @@ BEGIN
         THROW printf('%d clusters are named %s: give its number', @namesakes, @cluster);
     IF (@found IS NULL)
         THROW printf('run %d has no cluster %s. Its clusters are %s', @run, coalesce(@cluster, 'NULL'),
-                     (SELECT group_concat(Cluster, ', ') FROM (SELECT Cluster FROM docword_cluster WHERE Run = @run LIMIT 100)));
+                     (SELECT group_concat(Cluster, ', ')
+                      FROM (SELECT Cluster FROM docword_cluster WHERE Run = @run LIMIT 100)));
     SET @cluster = @found;
 END
 
@@ -50,7 +52,8 @@ BEGIN
     SET @clusters =
         SELECT json_group_array(iif(part.type = 'text' AND part.value <> given.value, trim(part.value), part.value))
         FROM json_each(@clusters) given,
-             json_each(iif(given.type = 'text' AND given.value NOT IN (SELECT Name FROM docword_cluster WHERE Run = @run),
+             json_each(iif(given.type = 'text'
+                           AND given.value NOT IN (SELECT Name FROM docword_cluster WHERE Run = @run),
                            replace(json_array(given.value), ',', '","'), json_array(given.value))) part;
 
     DECLARE @at int = 0, @count int = json_array_length(@clusters), @cluster any;
@@ -62,7 +65,8 @@ BEGIN
         EXEC Run_FindCluster @run, @cluster OUTPUT;
         SET @clusters, @at = json_set(@clusters, printf('$[%d]', @at), @cluster), @at + 1;
     END
-    SET @clusters = SELECT json_group_array(value) FROM (SELECT DISTINCT value FROM json_each(@clusters) ORDER BY value);
+    SET @clusters = SELECT json_group_array(value)
+        FROM (SELECT DISTINCT value FROM json_each(@clusters) ORDER BY value);
 END
 
 -- Gives a run's clusters, or the documents of one cluster from typical to stray.
@@ -102,7 +106,8 @@ BEGIN
     Walk (Node, Path, Line, Indent) AS (
         SELECT Node, '', '', '' FROM Node WHERE Parent IS NULL
         UNION ALL
-        SELECT n.Node, w.Path || n.Birth, w.Indent || iif(n.Birth = 1, '├─', '└─'), w.Indent || iif(n.Birth = 1, '│·', '··')
+        SELECT n.Node, w.Path || n.Birth, w.Indent || iif(n.Birth = 1, '├─', '└─'), w.Indent
+            || iif(n.Birth = 1, '│·', '··')
         FROM Walk w JOIN Node n ON n.Parent = w.Node
     )
     SELECT w.Line || iif(n.Cluster IS NULL, '┐', ' ' || coalesce(n.Name, '')) AS Tree, n.Cluster, n.Size,

@@ -12,7 +12,8 @@ BEGIN
     IF (@earlier IS NULL)
         RETURN;
 
-    CREATE TEMP TABLE IF NOT EXISTS docword_earlier (Doc INTEGER PRIMARY KEY, Component INTEGER, IsNew INTEGER, Was INTEGER);
+    CREATE TEMP TABLE IF NOT EXISTS docword_earlier (Doc INTEGER PRIMARY KEY, Component INTEGER, IsNew INTEGER,
+                                                     Was INTEGER);
     DELETE FROM docword_earlier;
 
     DECLARE @earlier_corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @earlier);
@@ -80,7 +81,8 @@ END
 CREATE PROCEDURE Run_ClearOverlaps
 AS
 BEGIN
-    CREATE TEMP TABLE IF NOT EXISTS docword_overlap (Old, New, Shared INTEGER, Dice REAL, UNIQUE (Old, New), UNIQUE (New, Old));
+    CREATE TEMP TABLE IF NOT EXISTS docword_overlap (Old, New, Shared INTEGER, Dice REAL, UNIQUE (Old, New),
+                                                     UNIQUE (New, Old));
     DELETE FROM docword_overlap;
 END
 
@@ -91,7 +93,8 @@ CREATE PROCEDURE Run_Match
 AS
 BEGIN
     UPDATE docword_overlap SET Dice = d.Dice
-    FROM (SELECT rowid AS Pair, 2.0 * Shared / (sum(Shared) OVER (PARTITION BY Old) + sum(Shared) OVER (PARTITION BY New)) AS Dice
+    FROM (SELECT rowid AS Pair,
+          2.0 * Shared / (sum(Shared) OVER (PARTITION BY Old) + sum(Shared) OVER (PARTITION BY New)) AS Dice
           FROM docword_overlap) d
     WHERE docword_overlap.rowid = d.Pair;
     DELETE FROM docword_overlap WHERE Dice < @least;
@@ -124,7 +127,8 @@ BEGIN
     SELECT @run, coalesce(namesake.Doc, d.Doc), p.Cluster
     FROM docword_pin p
     JOIN DocText d ON d.Doc = p.Doc
-    LEFT JOIN DocText namesake ON namesake.Name = d.Name AND namesake.Corpus = (SELECT Corpus FROM ClusterRun WHERE Run = @run)
+    LEFT JOIN DocText namesake ON namesake.Name = d.Name
+        AND namesake.Corpus = (SELECT Corpus FROM ClusterRun WHERE Run = @run)
     WHERE p.Run = @earlier;
 
     INSERT OR IGNORE INTO docword_cluster (Run, Cluster, Size)
@@ -183,13 +187,15 @@ BEGIN
     DECLARE @old int, @stayed int;
     SET @old, @stayed = SELECT sum(Size), sum(Size * (New = Old)) FROM docword_flow;
     PRINT printf('Continuing run %d', @earlier)
-          || iif(@old, printf(': %d of %d documents keep their cluster.', @stayed, @old), ', with which it shares no document.');
+          || iif(@old, printf(': %d of %d documents keep their cluster.', @stayed, @old),
+                 ', with which it shares no document.');
     DECLARE @absent int = (SELECT sum(Size) FROM docword_cluster WHERE Run = @earlier)
                           - (SELECT count(*) FROM docword_earlier WHERE NOT IsNew);
     IF (@absent > 0)
         PRINT printf('This run lacks %d of its documents.', @absent)
               || iif((SELECT json_extract(Selection, '$.latest_import') FROM docword_selection),
-                     ' It has only those of the source; to refit all that were imported, cluster the database itself.', '');
+                     ' It has only those of the source; to refit all that were imported, cluster the database itself.',
+                         '');
     PRINT (SELECT group_concat(printf('Cluster %d (%s) %s.', Cluster, Name, Detail), char(10))
            FROM (SELECT * FROM docword_difference WHERE Run = @run ORDER BY Change = 'added', Cluster LIMIT 20));
     IF ((SELECT count(*) FROM docword_difference WHERE Run = @run) > 20)

@@ -85,16 +85,20 @@ BEGIN
     IF (@keep IS NOT NULL AND (@keep < 1 OR @name IS NULL))
         THROW '--keep (@keep) must be at least 1, and needs a --name (@name)';
     IF (@name = (SELECT GivenName FROM ClusterRun WHERE Run = @within))
-        THROW printf('a run within %s cannot take its name, which would lose the other clusters: choose another', @name);
+        THROW printf('a run within %s cannot take its name, which would lose the other clusters: choose another',
+                     @name);
 
     IF (coalesce(@earlier, @within) IS NULL)
-        PRINT (SELECT printf('This run starts afresh, and run %d keeps your edits. To carry them over, cluster with ', Run)
-                      || coalesce('--name ' || Name || '.', 'a --name that you have first given it (name-run, NameRun).')
+        PRINT (SELECT printf('This run starts afresh, and run %d keeps your edits. To carry them over, cluster with ',
+                             Run)
+                      || coalesce('--name ' || Name
+                                  || '.', 'a --name that you have first given it (name-run, NameRun).')
                FROM ClusterRun WHERE Run = (SELECT CurrentRun FROM docword_state)
                  AND Kind = 'edit' AND Corpus = @corpus AND coalesce(Name <> @name, 1));
 
     UPDATE ClusterRun SET Name = NULL WHERE Name = @name;
-    INSERT INTO ClusterRun (Name, GivenName, Corpus, Method, K, Seed, Options, Replaced, Kind, Parent, Selection, LastCluster)
+    INSERT INTO ClusterRun (Name, GivenName, Corpus, Method, K, Seed, Options, Replaced, Kind, Parent, Selection,
+                            LastCluster)
     VALUES (@name, @name, @corpus, @method, 0, @seed, @call_arguments, @replaced_steps,
             CASE WHEN @earlier THEN 'refit' WHEN @within THEN 'within' ELSE 'fit' END, coalesce(@earlier, @within),
             json_set(@selection, '$.last_doc', (SELECT max(Doc) FROM DocText)),
@@ -143,7 +147,8 @@ BEGIN
     BEGIN
         INSERT OR IGNORE INTO docword_member (Run, Doc, Status) SELECT @run, Doc, 'no words' FROM docword_selected;
         IF (changes() > 0)
-            PRINT @wordless || iif(@wordless = 1, ' document has', ' documents have') || ' no usable word, and so no cluster.';
+            PRINT @wordless || iif(@wordless = 1, ' document has', ' documents have')
+                || ' no usable word, and so no cluster.';
     END
 
     DELETE FROM docword_node WHERE Run = @run;

@@ -66,7 +66,8 @@ BEGIN
     -- Where a whole part has gone, only a new start can still meet the k that was asked for.
     IF (@k IS NOT NULL AND EXISTS (
             SELECT Cluster FROM docword_cluster WHERE Run = @earlier
-            EXCEPT SELECT Cluster FROM docword_component WHERE Run = @earlier AND Component IN (SELECT Part FROM docword_start)
+            EXCEPT SELECT Cluster FROM docword_component WHERE Run = @earlier
+                AND Component IN (SELECT Part FROM docword_start)
             EXCEPT SELECT Cluster FROM docword_pin WHERE Run = @earlier))
     BEGIN
         DELETE FROM docword_start;
@@ -137,7 +138,8 @@ BEGIN
     INSERT INTO docword_overlap (Old, New, Shared)
     SELECT g.Topic, s.Part, count(*) FROM docword_guide g JOIN docword_start s USING (Doc)
     WHERE NOT @is_warm OR s.Part IN (SELECT Component FROM docword_component JOIN docword_cluster USING (Run, Cluster)
-                                     WHERE Run = @earlier AND Renamed = 1 AND (Name = g.Topic OR Name NOT IN (SELECT Topic FROM docword_guide)))
+                                     WHERE Run = @earlier AND Renamed = 1
+                                         AND (Name = g.Topic OR Name NOT IN (SELECT Topic FROM docword_guide)))
     GROUP BY 1, 2;
     EXEC Run_Match 0;
     IF (@is_warm)
