@@ -23,8 +23,8 @@ BEGIN
     DELETE FROM docword_score WHERE Run = @run;
     INSERT OR IGNORE INTO docword_recent (Run, Doc) SELECT @run, Doc FROM docword_selected;
 
-    DECLARE @unknown int = (SELECT count(*) FROM docword_member WHERE Run = @run AND Doc IN docword_selected
-                            AND Cluster IS NULL);
+    DECLARE @unknown int = (SELECT count(*) FROM docword_member
+                            WHERE Run = @run AND Doc IN docword_selected AND Cluster IS NULL);
     PRINT printf('Added %d %s to run %d', @count, iif(@count = 1, 'document', 'documents'), @run)
           || iif(@unknown, printf(', %d of them with no known word and so no cluster.', @unknown), '.');
     IF (@propose)

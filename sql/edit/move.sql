@@ -20,8 +20,8 @@ BEGIN
     DECLARE @count int = (SELECT count(*) FROM docword_selected);
     EXEC Edit_Begin @run OUTPUT, 'move';
     SET @cluster = coalesce(@cluster, (SELECT LastCluster + 1 FROM ClusterRun WHERE Run = @run));
-    UPDATE ClusterRun SET Edit = printf('moved %d %s to cluster %d', @count, iif(@count = 1, 'document', 'documents'),
-                                        @cluster)
+    UPDATE ClusterRun
+    SET Edit = printf('moved %d %s to cluster %d', @count, iif(@count = 1, 'document', 'documents'), @cluster)
     WHERE Run = @run;
 
     INSERT OR IGNORE INTO docword_cluster (Run, Cluster, Size) VALUES (@run, @cluster, 0);
@@ -31,8 +31,8 @@ BEGIN
     UPDATE docword_member SET Status = NULL WHERE Run = @run AND Doc IN docword_selected;
     DELETE FROM docword_recent WHERE Run = @run AND Doc IN docword_selected;
     DELETE FROM docword_proposal
-    WHERE Run = @run AND Proposal NOT IN (SELECT Proposal FROM docword_recent WHERE Run = @run
-                                          AND Proposal IS NOT NULL);
+    WHERE Run = @run
+      AND Proposal NOT IN (SELECT Proposal FROM docword_recent WHERE Run = @run AND Proposal IS NOT NULL);
 
     DECLARE @corpus text, @matrix object, @model object;
     EXEC Edit_Read @run, @corpus OUTPUT, @matrix OUTPUT, @model OUTPUT;

@@ -29,20 +29,20 @@ BEGIN
     -- The parts' components take the place of the cluster's own.
     DECLARE @first int = model_components(@model);
     DECLARE @last int = (SELECT LastCluster FROM ClusterRun WHERE Run = @run);
-    SET @model = model_divided(
-        @model, (SELECT json_group_array(Component) FROM docword_component WHERE Run = @run AND Cluster = @cluster),
-            @parts);
+    DECLARE @old text = (SELECT json_group_array(Component) FROM docword_component
+                         WHERE Run = @run AND Cluster = @cluster);
+    SET @model = model_divided(@model, @old, @parts);
     DELETE FROM docword_component WHERE Run = @run AND Cluster = @cluster;
     INSERT INTO docword_component (Run, Component, Cluster)
     SELECT @run, @first + Component, iif(Place = 1, @cluster, @last + Place - 1)
     FROM (SELECT Component, row_number() OVER (ORDER BY Size DESC, Component) AS Place FROM placed_sizes(@placed));
 
-    INSERT OR IGNORE INTO docword_cluster (Run, Cluster, Size) SELECT @run, Cluster, 0 FROM docword_component
-    WHERE Run = @run;
+    INSERT OR IGNORE INTO docword_cluster (Run, Cluster, Size)
+    SELECT @run, Cluster, 0 FROM docword_component WHERE Run = @run;
     UPDATE docword_cluster SET Name = NULL WHERE Run = @run AND Cluster = @cluster AND Renamed <> 1;
     UPDATE docword_member AS m SET Cluster = c.Cluster
-    FROM placed_rows(@within, @placed) p CROSS JOIN docword_component c ON c.Run = @run
-        AND c.Component = @first + p.Component
+    FROM placed_rows(@within, @placed) p
+    CROSS JOIN docword_component c ON c.Run = @run AND c.Component = @first + p.Component
     WHERE m.Run = @run AND m.Doc = p.Doc;
     UPDATE docword_pin AS p
     SET Cluster = coalesce((SELECT Cluster FROM docword_member m WHERE m.Run = @run AND m.Doc = p.Doc), Cluster)

@@ -35,8 +35,8 @@ AS
 BEGIN
     DECLARE @columns text = (SELECT group_concat('"' || name || '"', ', ') FROM pragma_table_info(@table)
                              WHERE name <> 'Run');
-    EXEC (printf('INSERT INTO %s (Run, %s) SELECT @run, %s FROM %s WHERE Run = @parent', @table, @columns, @columns,
-                 @table));
+    EXEC (printf('INSERT INTO %s (Run, %s) SELECT @run, %s FROM %s WHERE Run = @parent',
+                 @table, @columns, @columns, @table));
 END
 
 -- Selects a run's documents, but for those that wait for Assign, and reads their vectors and its model.

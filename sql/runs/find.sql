@@ -66,7 +66,7 @@ BEGIN
         SET @clusters, @at = json_set(@clusters, printf('$[%d]', @at), @cluster), @at + 1;
     END
     SET @clusters = SELECT json_group_array(value)
-        FROM (SELECT DISTINCT value FROM json_each(@clusters) ORDER BY value);
+                    FROM (SELECT DISTINCT value FROM json_each(@clusters) ORDER BY value);
 END
 
 -- Gives a run's clusters, or the documents of one cluster from typical to stray.
@@ -106,8 +106,8 @@ BEGIN
     Walk (Node, Path, Line, Indent) AS (
         SELECT Node, '', '', '' FROM Node WHERE Parent IS NULL
         UNION ALL
-        SELECT n.Node, w.Path || n.Birth, w.Indent || iif(n.Birth = 1, '├─', '└─'), w.Indent
-            || iif(n.Birth = 1, '│·', '··')
+        SELECT n.Node, w.Path || n.Birth,
+               w.Indent || iif(n.Birth = 1, '├─', '└─'), w.Indent || iif(n.Birth = 1, '│·', '··')
         FROM Walk w JOIN Node n ON n.Parent = w.Node
     )
     SELECT w.Line || iif(n.Cluster IS NULL, '┐', ' ' || coalesce(n.Name, '')) AS Tree, n.Cluster, n.Size,

@@ -36,8 +36,8 @@ BEGIN
     END
     ELSE
     BEGIN
-        SET @counts = SELECT doc_counts(w.Doc, w.Word, w.Weight) FROM docword_batch b CROSS JOIN DocWord w
-            ON w.Doc = b.Doc;
+        SET @counts = SELECT doc_counts(w.Doc, w.Word, w.Weight)
+                      FROM docword_batch b CROSS JOIN DocWord w ON w.Doc = b.Doc;
         SET @words = SELECT word_list(Word, coalesce(Stem, Text)) FROM WordText
                      WHERE Corpus = @corpus OR (Corpus IS NULL AND @tokenizer IS NULL);
     END

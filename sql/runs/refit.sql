@@ -12,8 +12,8 @@ BEGIN
     IF (@earlier IS NULL)
         RETURN;
 
-    CREATE TEMP TABLE IF NOT EXISTS docword_earlier (Doc INTEGER PRIMARY KEY, Component INTEGER, IsNew INTEGER,
-                                                     Was INTEGER);
+    CREATE TEMP TABLE IF NOT EXISTS docword_earlier (
+        Doc INTEGER PRIMARY KEY, Component INTEGER, IsNew INTEGER, Was INTEGER);  -- Was: its Doc in that run
     DELETE FROM docword_earlier;
 
     DECLARE @earlier_corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @earlier);
@@ -81,8 +81,7 @@ END
 CREATE PROCEDURE Run_ClearOverlaps
 AS
 BEGIN
-    CREATE TEMP TABLE IF NOT EXISTS docword_overlap (Old, New, Shared INTEGER, Dice REAL, UNIQUE (Old, New),
-                                                     UNIQUE (New, Old));
+    CREATE TEMP TABLE IF NOT EXISTS docword_overlap (Old, New, Shared INTEGER, Dice REAL, UNIQUE (Old, New));
     DELETE FROM docword_overlap;
 END
 
@@ -94,7 +93,7 @@ AS
 BEGIN
     UPDATE docword_overlap SET Dice = d.Dice
     FROM (SELECT rowid AS Pair,
-          2.0 * Shared / (sum(Shared) OVER (PARTITION BY Old) + sum(Shared) OVER (PARTITION BY New)) AS Dice
+                 2.0 * Shared / (sum(Shared) OVER (PARTITION BY Old) + sum(Shared) OVER (PARTITION BY New)) AS Dice
           FROM docword_overlap) d
     WHERE docword_overlap.rowid = d.Pair;
     DELETE FROM docword_overlap WHERE Dice < @least;
@@ -194,8 +193,7 @@ BEGIN
     IF (@absent > 0)
         PRINT printf('This run lacks %d of its documents.', @absent)
               || iif((SELECT json_extract(Selection, '$.latest_import') FROM docword_selection),
-                     ' It has only those of the source; to refit all that were imported, cluster the database itself.',
-                         '');
+                     ' It has only those of the source: to refit all that were imported, cluster the database.', '');
     PRINT (SELECT group_concat(printf('Cluster %d (%s) %s.', Cluster, Name, Detail), char(10))
            FROM (SELECT * FROM docword_difference WHERE Run = @run ORDER BY Change = 'added', Cluster LIMIT 20));
     IF ((SELECT count(*) FROM docword_difference WHERE Run = @run) > 20)

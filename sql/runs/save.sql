@@ -89,16 +89,15 @@ BEGIN
                      @name);
 
     IF (coalesce(@earlier, @within) IS NULL)
-        PRINT (SELECT printf('This run starts afresh, and run %d keeps your edits. To carry them over, cluster with ',
-                             Run)
-                      || coalesce('--name ' || Name
-                                  || '.', 'a --name that you have first given it (name-run, NameRun).')
+        PRINT (SELECT printf('This run starts afresh, without the edits of run %d. To carry them over, ', Run)
+                      || coalesce('cluster with --name ' || Name || '.',
+                                  'name that run (name-run, NameRun), and cluster with that --name.')
                FROM ClusterRun WHERE Run = (SELECT CurrentRun FROM docword_state)
                  AND Kind = 'edit' AND Corpus = @corpus AND coalesce(Name <> @name, 1));
 
     UPDATE ClusterRun SET Name = NULL WHERE Name = @name;
-    INSERT INTO ClusterRun (Name, GivenName, Corpus, Method, K, Seed, Options, Replaced, Kind, Parent, Selection,
-                            LastCluster)
+    INSERT INTO ClusterRun (Name, GivenName, Corpus, Method, K, Seed, Options, Replaced,
+                            Kind, Parent, Selection, LastCluster)
     VALUES (@name, @name, @corpus, @method, 0, @seed, @call_arguments, @replaced_steps,
             CASE WHEN @earlier THEN 'refit' WHEN @within THEN 'within' ELSE 'fit' END, coalesce(@earlier, @within),
             json_set(@selection, '$.last_doc', (SELECT max(Doc) FROM DocText)),

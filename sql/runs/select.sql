@@ -123,7 +123,7 @@ BEGIN
 
     EXEC ('DELETE FROM docword_selected WHERE NOT EXISTS (SELECT 1 FROM (SELECT *'
           || coalesce(@fields, '') || coalesce(@results, '')
-          || ' FROM DocText d) AS Document WHERE Document.Doc = docword_selected.Doc AND (' || @where || char(10)
-              || '))');
+          || ' FROM DocText d) AS Document WHERE Document.Doc = docword_selected.Doc AND ('
+          || @where || char(10) || '))');
     SET @run = @given;
 END
