@@ -36,7 +36,8 @@ BEGIN
     DECLARE @classified int = (SELECT count(*) FROM DocTopic WHERE Rank = 1);
     DECLARE @taught int = (SELECT count(DISTINCT Doc) FROM docword_taught);
     DECLARE @left int = (SELECT count(*) FROM docword_selected) - @taught - @classified;
-    PRINT printf('Learnt %d topics from %d labelled documents, and classified %d', labels_topics(@labels), @taught, @classified)
+    PRINT printf('Learnt %d topics from %d labelled documents, and classified %d',
+                 labels_topics(@labels), @taught, @classified)
           || iif(@left + @classified = 0, ': every document has a label.', '.');
     IF (@left > 0)
         PRINT @left || iif(@left = 1, ' document has', ' documents have') || ' no topic, for want of a usable word'

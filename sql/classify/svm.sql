@@ -1,6 +1,6 @@
 -- The default classifier: a linear SVM, which learns from the labelled documents alone, blended with
--- EM, which learns from the others too. EM helps where topics are few-shot and of like size, and hurts
--- elsewhere, so the held-out documents decide its weight.
+-- EM, which learns from the others too. EM helps where labels are few and topics of like size,
+-- and hurts elsewhere, so the held-out documents decide its weight.
 CREATE PROCEDURE Classify_Svm
     @docs      object,
     @labels    object,
@@ -36,7 +36,8 @@ BEGIN
     IF (@tested > 0)
     BEGIN
         EXEC Classify_ChooseBlend @labels, @held_margins, @held_shares, @em_weight OUTPUT, @sharpness OUTPUT;
-        SET @held_out = scores_probabilities(scores_blend(@held_margins, @held_shares, @em_weight), @labels, @sharpness);
+        SET @held_out = scores_blend(@held_margins, @held_shares, @em_weight);
+        SET @held_out = scores_probabilities(@held_out, @labels, @sharpness);
     END
     SET @em_weight = coalesce(@em_weight, 0.4);
     IF (@em_weight = 0)
