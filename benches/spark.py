@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from compare import HERE, run_docword, unpack
-from pyspark.ml import Pipeline
+from pyspark.ml import Estimator, Pipeline, Transformer
 from pyspark.ml.clustering import KMeans
 from pyspark.ml.feature import IDF, CountVectorizer, Normalizer, RegexTokenizer, StopWordsRemover
 from pyspark.sql import DataFrame, SparkSession
@@ -29,14 +29,14 @@ def with_docword(frame: DataFrame, k: int) -> DataFrame:
 
 
 def with_mllib(frame: DataFrame, k: int) -> DataFrame:
-    steps = [
+    steps: list[Estimator | Transformer] = [
         RegexTokenizer(inputCol="text", outputCol="tokens", pattern=r"\W+", minTokenLength=2),
         StopWordsRemover(inputCol="tokens", outputCol="words"),
         CountVectorizer(inputCol="words", outputCol="counts", minDF=3, maxDF=0.5),
         IDF(inputCol="counts", outputCol="weights"),
         Normalizer(inputCol="weights", outputCol="features"),
     ]
-    vectors = Pipeline(stages=list(steps)).fit(frame).transform(frame).select("label", "features").cache()
+    vectors = Pipeline(stages=steps).fit(frame).transform(frame).select("label", "features").cache()
     return KMeans(k=k, seed=0, predictionCol="cluster").fit(vectors).transform(vectors)
 
 
