@@ -157,3 +157,11 @@ def test_someone_elses_database_is_not_taken_by_default():
     sqlite3.connect("tickets.db").execute("CREATE TABLE mine (x)")
     assert "--db" in error("cluster", TICKETS)
     assert sql("tickets.db", "SELECT name FROM sqlite_master") == [("mine",)]
+
+
+@pytest.mark.parametrize("method", ["em", "kmeans"])
+def test_past_the_memory_budget_a_sample_is_fitted_and_every_document_is_placed(method):
+    records = topic_corpus(0, topics=3, size=2500)
+    assert "sample of" in cluster(records, "-k", 3, "--method", method, "--memory", 1).stderr
+    assert partition("t.db") == labelled_partition(records)
+    assert sql("t.db", "SELECT Size FROM ClusterSummary") == [(2500,)] * 3

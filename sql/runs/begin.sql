@@ -4,10 +4,12 @@ CREATE PROCEDURE Run_Begin
     @corpus text OUTPUT,
     @docs   object OUTPUT,
     LIKE Run_Select,
+    LIKE Run_Sample,
     LIKE Run_Matrix
 AS
 BEGIN
     EXEC Run_Select @corpus OUTPUT, *;
+    EXEC Run_Sample *;
     EXEC Run_Matrix @corpus, @docs OUTPUT, *;
     IF (@k IS NOT NULL)
         EXEC Run_CheckK @docs, @k OUTPUT;

@@ -37,6 +37,7 @@ BEGIN
     END
 
     EXEC Run_Name @run, @docs;
+    EXEC Run_PlaceDeferred @run, @corpus;
     IF (@earlier IS NOT NULL)
         EXEC Refit_Report @run, @earlier;
     UPDATE docword_state SET CurrentRun = @run;

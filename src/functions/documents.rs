@@ -1,7 +1,9 @@
 //! From `DocWord` rows to a matrix, and between memberships and rows.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use foldhash::HashMap;
+use rusqlite::types::ValueRef::{Integer, Real};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::kernels::counts::{Counts, WordList};
 use crate::kernels::documents::{Bounds, Documents};
@@ -11,6 +13,10 @@ use crate::sqlite::{Aggregate, Args, Registry, Rows, Value};
 pub fn register(registry: Registry<'_>) -> Result<()> {
     // An object reads as NULL in SQL, so `IS NULL` cannot tell.
     registry.scalar("is_object", 1, |args| Ok(matches!(args.value(0), Value::Object(_))))?;
+
+    registry.scalar("hash_fraction", 1, |args| {
+        Ok(xxh3_64(args.raw(0).as_bytes().unwrap_or_default()) as f64 / u64::MAX as f64)
+    })?;
 
     registry.aggregate::<Counts>("doc_counts", 3)?;
     registry.aggregate::<WordList>("word_list", 2)?;
@@ -64,7 +70,11 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
 impl Aggregate for Counts {
     #[inline]
     fn step(&mut self, args: Args<'_>) -> Result<()> {
-        self.push(args.get(0)?, args.get(1)?, args.get(2)?)
+        match (args.raw(0), args.raw(1), args.raw(2)) {
+            (Integer(doc), Integer(word), Real(weight)) => self.push(doc, word, weight),
+            (Integer(doc), Integer(word), Integer(weight)) => self.push(doc, word, weight as f64),
+            _ => bail!("a DocWord row of document {} is not two whole numbers and a weight", args.value(0)),
+        }
     }
 
     fn finish(self) -> Result<Value> {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension};
 
 use super::text::corpus_tokenizer;
 use crate::kernels::documents::Documents;
@@ -13,7 +13,7 @@ use crate::kernels::members::Members;
 use crate::search::{Cache, Collection, Hits, Scope, Snippets, full_matrix, spanning_tree};
 use crate::sqlite::{Args, Registry, Rows, Value};
 
-const COLUMNS: &str = "Doc, Name, Score, Cluster, Snippet";
+const COLUMNS: &str = "Doc, Name, Score DESC, Cluster, Snippet";
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
     let cache = Arc::new(Mutex::new(Cache::default()));
@@ -27,7 +27,7 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
             let scope = Scope::of_search(connection, &args.value(2), args.text(3).as_deref())?;
             let (collection, query) = (open_for_search(connection, &scope)?, args.text(0).unwrap_or_default());
             let hits = collection.search(&query, args.text(1).as_deref())?;
-            hit_rows(connection, collection, hits, &query)
+            hit_rows(args, collection, hits, &query)
         })
     })?;
     registry.rows("docword_similar", "doc, mode, run, corpus", COLUMNS, move |args| {
@@ -38,7 +38,7 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
             let (scope, doc) = Scope::of_document(connection, &args.value(0), &args.value(2), args.text(3).as_deref())?;
             let collection = open(connection, &scope)?;
             let hits = collection.similar(connection, doc, args.text(1).as_deref())?;
-            hit_rows(connection, collection, hits, "")
+            hit_rows(args, collection, hits, "")
         })
     })?;
 
@@ -47,29 +47,26 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
 }
 
 /// Names and texts stay in the database until a query reads their cells.
-fn hit_rows(connection: &Connection, collection: Collection, hits: Hits, query: &str) -> Result<Rows> {
-    // SAFETY: the rows belong to a cursor, which SQLite closes before it closes the connection. This
-    // wrapper does not own the handle, and finalises its statements when the rows are dropped.
-    let connection = unsafe { Connection::from_handle(connection.handle()) }?;
-    let read = move |sql, doc: i64| {
-        let cell = |row: &rusqlite::Row<'_>| row.get_ref(0).map(Value::from);
-        connection.prepare_cached(sql).and_then(|mut statement| statement.query_row([doc], cell)).unwrap_or_default()
-    };
+fn hit_rows(args: Args<'_>, collection: Collection, hits: Hits, query: &str) -> Result<Rows> {
     let (len, hits, snippets) = (hits.len(), RefCell::new(hits), Snippets::new(&collection, query));
-    Ok(Rows::new(len, move |position, column| {
+    Rows::reading(args, len, move |connection, position, column| {
         let hit = hits.borrow_mut().best(position + 1)[position];
         let doc = collection.doc(hit.row as usize);
-        match column {
+        let read = |sql| -> Result<Value> {
+            let cell = connection.prepare_cached(sql)?.query_row([doc], |row| row.get_ref(0).map(Value::from));
+            Ok(cell.optional()?.unwrap_or_default())
+        };
+        Ok(match column {
             0 => doc.into(),
-            1 => read("SELECT coalesce(Name, CAST(Doc AS TEXT)) FROM DocText WHERE Doc = ?1", doc),
+            1 => read("SELECT coalesce(Name, CAST(Doc AS TEXT)) FROM DocText WHERE Doc = ?1")?,
             2 => hit.score.into(),
             3 => collection.cluster(hit.row as usize).into(),
-            _ => match read("SELECT CAST(Text AS TEXT) FROM DocText WHERE Doc = ?1", doc) {
+            _ => match read("SELECT CAST(Text AS TEXT) FROM DocText WHERE Doc = ?1")? {
                 Value::Text(text) => snippets.of(&text).into(),
                 _ => Value::Null,
             },
-        }
-    }))
+        })
+    })
 }
 
 fn spanning_edges(args: Args<'_>) -> Result<Rows> {

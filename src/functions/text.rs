@@ -70,7 +70,7 @@ fn register_counting(registry: Registry<'_>) -> Result<()> {
     registry.rows("counted_words", "counts", "Doc, Word, Weight", |args| {
         let Some(counts) = args.optional_object::<Background<WordCounts>>(0)? else { return Ok(Rows::default()) };
         let counts = counts.wait()?;
-        Ok(Rows::new(counts.0.len(), move |row, column| counts.0[row][column].into()))
+        Ok(Rows::of_integers(counts.0.len(), move |row, column| counts.0[row][column]))
     })?;
     for (name, new) in [("new_words", true), ("old_words", false)] {
         registry.rows(name, "counter", "Word, Stem, Text, Spellings", move |args| {

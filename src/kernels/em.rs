@@ -24,7 +24,7 @@ impl EmData {
         // for, and in a small corpus two documents share a rare word mostly by chance.
         let n = documents.len() as f32;
         let doubt = (3500.0 / n).min(5.0);
-        let factor = |(idf, word): (f32, &Word)| idf.max(0.7).powf(-0.25) * word.df as f32 / (word.df as f32 + doubt);
+        let factor = |(idf, word): (f32, &Word)| idf.max(0.7).powf(-0.2) * word.df as f32 / (word.df as f32 + doubt);
         let global = inverse_document_frequencies(documents).into_iter().zip(&documents.words).map(factor).collect();
         Self::weighted(documents, Weighting { local: Local::Sublinear, global, scale: Scale::UnitSum })
     }

@@ -75,7 +75,7 @@ impl<'a> Registry<'a> {
     }
 
     /// A table-valued function. Both lists are separated by commas, and every parameter may be
-    /// left out. Its errors get no prefix.
+    /// left out. `DESC` after a column says that the rows come in that order. Its errors get no prefix.
     pub fn rows(
         self,
         name: &'static str,

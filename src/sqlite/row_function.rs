@@ -24,11 +24,30 @@ type GiveCell = dyn Fn(usize, usize, &mut Context) -> rusqlite::Result<()>;
 impl Rows {
     /// `cell` takes a row and a column.
     pub fn new(len: usize, cell: impl Fn(usize, usize) -> Value + 'static) -> Self {
-        // Joined to `cell` here, so that an integer goes straight to SQLite: `DocWord` takes millions.
-        let give_cell = move |row, column, context: &mut Context| match called_by_sqlite(|| Ok(cell(row, column)))? {
-            Value::Integer(number) => context.set_result(&number),
-            other => context.set_result(&other),
-        };
+        Self::fallible(len, move |row, column| Ok(cell(row, column)))
+    }
+
+    /// Whole numbers go straight to SQLite, which matters for the millions that `DocWord` takes.
+    /// Nothing catches a panic here, so `cell` must have none.
+    pub fn of_integers(len: usize, cell: impl Fn(usize, usize) -> i64 + 'static) -> Self {
+        Self { len, give_cell: Box::new(move |row, column, context| context.set_result(&cell(row, column))) }
+    }
+
+    /// For cells that are read from the database of the function that `args` came to.
+    pub fn reading(
+        args: Args<'_>,
+        len: usize,
+        cell: impl Fn(&Connection, usize, usize) -> Result<Value> + 'static,
+    ) -> Result<Self> {
+        // SAFETY: the rows belong to a cursor, which SQLite closes before it closes the connection.
+        // The wrapper does not own the handle, and finalises its statements when the rows are dropped.
+        let connection = args.with_connection(|lent| Ok(unsafe { Connection::from_handle(lent.handle()) }?))?;
+        Ok(Self::fallible(len, move |row, column| cell(&connection, row, column)))
+    }
+
+    fn fallible(len: usize, cell: impl Fn(usize, usize) -> Result<Value> + 'static) -> Self {
+        let give_cell =
+            move |row, column, context: &mut Context| called_by_sqlite(|| Ok(context.set_result(&cell(row, column)?)?));
         Self { len, give_cell: Box::new(give_cell) }
     }
 }
@@ -55,7 +74,7 @@ pub(super) struct RowFunction {
 }
 
 fn names(list: &str) -> impl Iterator<Item = &str> {
-    list.split(',').map(str::trim).filter(|name| !name.is_empty())
+    list.split(',').filter_map(|entry| entry.split_whitespace().next())
 }
 
 impl RowFunction {
@@ -123,6 +142,9 @@ unsafe impl<'vtab> VTab<'vtab> for Table {
             usage.set_argv_index(argument);
             usage.set_omit(true);
         }
+        let sorted_by = self.function.columns.split(',').position(|entry| entry.ends_with(" DESC"));
+        let order: Vec<_> = plan.order_bys().map(|term| (term.column() as usize, term.is_order_by_desc())).collect();
+        plan.set_order_by_consumed(sorted_by.is_some_and(|column| order == [(column, true)]));
         plan.set_idx_num(wanted);
         // Dear enough that the planner calls the function once, in the outer loop, where it can.
         plan.set_estimated_cost(1e9);
