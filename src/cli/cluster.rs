@@ -6,12 +6,12 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
 use super::console::say;
-use super::edit::RunOptions;
 use super::import::{SourceOptions, dry_run};
-use super::judge::VectorOptions;
 use super::output::{OutputOptions, is_database};
+use super::run_options::RunOptions;
 use super::script::Script;
 use super::session::SessionOptions;
+use super::vector_options::VectorOptions;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Method {

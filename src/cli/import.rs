@@ -11,7 +11,7 @@ use super::console::say;
 use super::output::{OutputOptions, is_database};
 use super::script::Script;
 use super::session::{Session, SessionOptions};
-use super::tokenizer::TokenizerOptions;
+use super::tokenizer_options::TokenizerOptions;
 
 /// Add documents to a database
 #[derive(Args)]

@@ -1,20 +1,41 @@
 //! The command line. Each command turns its options into a script, and prints what comes back.
 
+// The commands.
+mod assign;
+mod classify;
 mod cluster;
-mod console;
-mod edit;
+mod completions;
+mod drop_run;
+mod evaluate;
 mod explain;
+mod export;
 mod import;
-mod install;
-mod judge;
+mod merge;
+mod r#move;
+mod name_run;
+mod predict;
+mod rename;
+mod runs;
+mod search;
+mod show;
+mod similar;
+mod split;
+mod sql;
+mod sweep;
+mod undo;
+mod use_run;
+mod web;
+
+// What they share.
+mod call;
+mod console;
+mod hit_options;
 mod output;
-mod retrieve;
+mod run_options;
 mod script;
 mod session;
-mod show;
-mod sql;
-mod tokenizer;
-mod web;
+mod tokenizer_options;
+mod vector_options;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -39,6 +60,7 @@ struct Cli {
     command: Command,
 }
 
+// In the order that `--help` lists them: cluster, look, ask, judge, edit, manage.
 #[derive(Subcommand)]
 enum Command {
     Cluster(Box<cluster::Cluster>),
@@ -46,16 +68,26 @@ enum Command {
     Show(show::Show),
     Sql(sql::Sql),
     #[command(flatten)]
-    Judge(judge::Command),
-    #[command(flatten)]
-    Retrieve(retrieve::Command),
-    #[command(flatten)]
-    Edit(edit::Command),
-    #[command(flatten)]
     Web(web::Command),
+    Export(export::Export),
+    Search(search::Search),
+    Similar(similar::Similar),
+    Predict(predict::Predict),
+    Classify(Box<classify::Classify>),
+    Evaluate(evaluate::Evaluate),
+    Sweep(Box<sweep::Sweep>),
+    Rename(rename::Rename),
+    Move(r#move::Move),
+    Merge(merge::Merge),
+    Split(split::Split),
+    Assign(assign::Assign),
+    Undo(undo::Undo),
+    Runs(runs::Runs),
+    UseRun(use_run::UseRun),
+    NameRun(name_run::NameRun),
+    DropRun(drop_run::DropRun),
     Explain(explain::Explain),
-    #[command(flatten)]
-    Install(install::Command),
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -65,12 +97,26 @@ impl Command {
             Self::Import(command) => command.run(),
             Self::Show(command) => command.run(),
             Self::Sql(command) => command.run(),
-            Self::Judge(command) => command.run(),
-            Self::Retrieve(command) => command.run(),
-            Self::Edit(command) => command.run(),
             Self::Web(command) => command.run(),
+            Self::Export(command) => command.run(),
+            Self::Search(command) => command.run(),
+            Self::Similar(command) => command.run(),
+            Self::Predict(command) => command.run(),
+            Self::Classify(command) => command.run(),
+            Self::Evaluate(command) => command.run(),
+            Self::Sweep(command) => command.run(),
+            Self::Rename(command) => command.run(),
+            Self::Move(command) => command.run(),
+            Self::Merge(command) => command.run(),
+            Self::Split(command) => command.run(),
+            Self::Assign(command) => command.run(),
+            Self::Undo(command) => command.run(),
+            Self::Runs(command) => command.run(),
+            Self::UseRun(command) => command.run(),
+            Self::NameRun(command) => command.run(),
+            Self::DropRun(command) => command.run(),
             Self::Explain(command) => command.run(),
-            Self::Install(command) => command.run(),
+            Self::Completions(command) => command.run(),
         }
     }
 }

@@ -15,9 +15,9 @@ use docword::{Database, Observer, Value};
 
 use self::cell::Cell;
 use self::table::Table;
-use crate::cli::console::say;
-use crate::cli::output::{self, Destination, Printer, spreadsheet_text};
-use crate::cli::session::SessionOptions;
+use super::console::say;
+use super::output::{self, Destination, Printer, spreadsheet_text};
+use super::session::SessionOptions;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {

@@ -6,9 +6,9 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
-use crate::cli::output::OutputOptions;
-use crate::cli::script::Script;
-use crate::cli::session::SessionOptions;
+use super::output::OutputOptions;
+use super::script::Script;
+use super::session::SessionOptions;
 
 #[derive(Clone, Copy, ValueEnum, Serialize)]
 enum Method {

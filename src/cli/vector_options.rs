@@ -1,0 +1,33 @@
+//! The options that shape the vectors, which `cluster` and `sweep` share.
+
+use clap::Args;
+use serde::Serialize;
+
+pub const WEIGHTINGS: [&str; 5] = ["boolean", "tf", "tfidf", "tfidf_max", "log_tfidf"];
+
+/// Each is a parameter of the method.
+#[derive(Args, Serialize)]
+#[command(next_help_heading = "Vectors")]
+pub struct VectorOptions {
+    /// Drop words in fewer documents than this; below 1, a share of them
+    #[arg(long, value_name = "N")]
+    min_df: Option<f64>,
+    /// Drop words in more documents than this; below 1, a share of them
+    #[arg(long, value_name = "N")]
+    max_df: Option<f64>,
+    /// The words' weights, for PAM, k-means and the thesis's EM [default: the method's own]
+    #[arg(long, value_parser = WEIGHTINGS)]
+    weighting: Option<String>,
+    /// Keep only this many of each document's heaviest words
+    #[arg(long, value_name = "N")]
+    truncate: Option<u32>,
+    /// Run PAM or k-means on this many LSA dimensions; 0 keeps the words
+    #[arg(long, value_name = "N")]
+    dimensions: Option<u32>,
+    /// Stop after this many rounds
+    #[arg(long, value_name = "N")]
+    max_iter: Option<u32>,
+    /// The megabytes that PAM's dissimilarities may take before it samples [default: 64 or 256]
+    #[arg(long, value_name = "MB")]
+    memory: Option<f64>,
+}
