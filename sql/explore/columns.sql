@@ -17,7 +17,8 @@ BEGIN
     Cell AS (
         SELECT 'Label' AS Name, NULL AS Path, -1 AS Position, Label AS Value FROM Sample
         UNION ALL
-        SELECT f.key, '$.' || json_quote(f.key), f.id, f.value FROM Sample, json_each(Fields) f WHERE json_valid(Fields)
+        SELECT f.key, '$.' || json_quote(f.key), f.id, f.value
+        FROM Sample, json_each(iif(json_valid(Fields), Fields, NULL)) f
     )
     SELECT Name, Path, column_grain(Value) AS Grain, count(DISTINCT Value) AS Different, count(*) AS Filled
     FROM Cell WHERE Value <> '' GROUP BY Path ORDER BY avg(Position);

@@ -18,11 +18,12 @@ BEGIN
         FROM docword_member m
         WHERE m.Run = @run AND m.Cluster IS @cluster
           AND (@status IS NULL OR coalesce(m.Status, 'unplaced') = @status)
-          AND (@grain IS NULL OR @value IS (SELECT value_group(iif(@path IS NULL, Label, json_extract(Fields, @path)), @grain)
-                                            FROM DocText d WHERE d.Doc = m.Doc))
+          AND (@grain IS NULL
+               OR @value IS (SELECT value_group(iif(@path IS NULL, Label, json_extract(Fields, @path)), @grain)
+                             FROM DocText d WHERE d.Doc = m.Doc))
         ORDER BY iif(@stray, m.Score, -m.Score), m.Doc LIMIT @limit OFFSET @offset
     )
-    SELECT Doc, d.Name, d.Label, p.Score, p.SecondCluster, substr(d.Text, 1, 1000) AS Text, p.Total
+    SELECT Doc, d.Name, d.Label, p.Score, p.SecondCluster, substr(CAST(d.Text AS TEXT), 1, 1000) AS Text, p.Total
     FROM Page p JOIN DocText d USING (Doc)
     ORDER BY iif(@stray, p.Score, -p.Score), Doc;
 END
@@ -39,7 +40,7 @@ BEGIN
     WHERE k.Run = @run AND k.Cluster = @cluster ORDER BY k.Rank;
 END
 
--- One document, with its place in a run if it has one.
+-- One document, with its place in a run if it has one; then its other columns.
 CREATE PROCEDURE Explore_Document
     @doc    int,
     @run    int = NULL,
@@ -47,8 +48,11 @@ CREATE PROCEDURE Explore_Document
 READ ONLY
 AS
 BEGIN
-    SELECT d.Doc, d.Corpus, d.Name, d.Label, d.Fields, substr(d.Text, 1, @length) AS Text, length(d.Text) AS Length,
-           m.Cluster, m.Score, m.SecondCluster, m.Status
+    SELECT d.Doc, d.Corpus, d.Name, d.Label, substr(CAST(d.Text AS TEXT), 1, @length) AS Text,
+           length(CAST(d.Text AS TEXT)) AS Length, m.Cluster, m.Score, m.SecondCluster, m.Status
     FROM DocText d LEFT JOIN docword_member m ON m.Run = @run AND m.Doc = d.Doc
     WHERE d.Doc = @doc;
+
+    SELECT f.key AS Name, CAST(f.value AS TEXT) AS Value
+    FROM DocText d, json_each(iif(json_valid(d.Fields), d.Fields, NULL)) f WHERE d.Doc = @doc;
 END

@@ -51,6 +51,6 @@ CREATE PROCEDURE Explore_Similar
 READ ONLY
 AS
 BEGIN
-    SELECT s.Doc, s.Name, s.Score, s.Cluster, substr(d.Text, 1, 400) AS Text
+    SELECT s.Doc, s.Name, s.Score, s.Cluster, substr(CAST(d.Text AS TEXT), 1, 400) AS Text
     FROM (SELECT * FROM docword_similar(@doc, NULL, @run) LIMIT @limit) s CROSS JOIN DocText d ON d.Doc = s.Doc;
 END

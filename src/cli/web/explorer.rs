@@ -111,6 +111,11 @@ impl Explorer {
         Ok(answer.to_string())
     }
 
+    /// Builds the search index before anyone waits for it. A fault will show in the first real search.
+    pub fn warm_up(&self) {
+        lock(&self.searches).execute("SELECT count(*) FROM docword_search('docword')", &[]).ok();
+    }
+
     pub fn stop(&self) {
         self.jobs.stop();
     }

@@ -46,10 +46,14 @@ impl Serve {
             Some(port) => bind(port).with_context(|| format!("cannot listen on port {port}"))?,
             None => bind(USUAL_PORT).or_else(|_| bind(0))?,
         };
+        #[cfg(unix)]
+        send_at_once(&listener)?;
         let address = listener.local_addr()?;
         let server = Arc::new(Server::from_listener(listener, None).map_err(|error| anyhow!(error))?);
         let site = Arc::new(Site { guard: Guard::new(), explorer });
 
+        let warming = site.clone();
+        std::thread::spawn(move || warming.explorer.warm_up());
         let to_stop = server.clone();
         ctrlc::set_handler(move || to_stop.unblock())?;
         say(&format!("Open this address to explore {}. It holds a secret key. Ctrl-C stops.", self.db.display()));
@@ -66,6 +70,13 @@ impl Serve {
         site.explorer.stop();
         Ok(())
     }
+}
+
+/// Turns off Nagle's algorithm, which holds a body back for 40 ms after its headers. Connections
+/// inherit the option from the listener, but the standard library offers it on streams alone.
+#[cfg(unix)]
+fn send_at_once(listener: &TcpListener) -> std::io::Result<()> {
+    std::net::TcpStream::from(std::os::fd::OwnedFd::from(listener.try_clone()?)).set_nodelay(true)
 }
 
 struct Site {

@@ -1,16 +1,20 @@
 // Requests to the server.
 
-/** The token moves from the printed address to this origin's storage, which no other port can read. */
-export function takeToken() {
+/**
+ * The token moves from the printed address to this origin's storage, which no other port can read.
+ * It is tried first, so that an old link cannot lock out the tabs that are open.
+ */
+export async function takeToken() {
   const address = new URL(location);
-  if (!address.searchParams.has("token")) return;
-  localStorage.setItem("token", address.searchParams.get("token"));
+  const token = address.searchParams.get("token");
+  if (!token) return;
+  await post("about", {}, token).then(() => localStorage.setItem("token", token), () => {});
   address.searchParams.delete("token");
   history.replaceState(null, "", address);
 }
 
-export async function post(endpoint, body = {}) {
-  const headers = { Authorization: `Bearer ${localStorage.getItem("token")}`, "Content-Type": "application/json" };
+export async function post(endpoint, body = {}, token = localStorage.getItem("token")) {
+  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
   const response = await fetch(`/api/${endpoint}`, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
     throw new Error("the server does not answer: start docword serve again, and open the address that it prints");
   });

@@ -121,6 +121,6 @@ document.querySelector(".skip").addEventListener("click", (event) => {
   event.preventDefault();
   main.focus();
 });
-takeToken();
 applyTheme();
+await takeToken();
 route(show);

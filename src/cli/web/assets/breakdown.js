@@ -5,7 +5,7 @@ import { byValue, counted, groupName, isDate, isOrdered, number, percent } from 
 import { bar, card, countAndShare, select } from "./parts.js";
 import { go, here } from "./router.js";
 
-const MAX_ROWS = 12;
+const MAX_ROWS = 8;
 const MAX_BARS = 120;
 
 /** The user's columns. Those with one value, or a new one in most rows, tell little and come last. */

@@ -5,8 +5,8 @@ import { h, put, svg } from "./dom.js";
 import { clusterName, colour, number, sum } from "./format.js";
 import { go } from "./router.js";
 
-/** With more clusters than this, their names are shortened. */
-const CROWDED = 30;
+/** With more clusters than this, or fewer pixels across, names keep only their first phrases. */
+const [CROWDED, NARROW] = [30, 500];
 const ARROWS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
 
 const extent = (values) => [Math.min(...values), Math.max(...values)];
@@ -72,9 +72,8 @@ export class ClusterMap {
     const d = places.map(({ X, Y }) => `M${X} ${Y}h0`).join("");
     const shape = svg("g", { class: `island ${colour(cluster.Cluster)}` }, ["land", "dots"].map((part) => svg("path", { class: part, d })));
     const href = this.#page.link(`/cluster/${cluster.Cluster}`);
-    const name = clusterName(cluster).split(", ").slice(0, this.#page.clusters.size > CROWDED ? 2 : undefined).join(", ");
     // The list beside the map has the same links for the keyboard.
-    const label = h(`a.label.${colour(cluster.Cluster)}`, { href, tabindex: -1, dir: "auto" }, name);
+    const label = h(`a.label.${colour(cluster.Cluster)}`, { href, tabindex: -1, dir: "auto" });
     const [x, y] = ["X", "Y"].map((axis) => sum(places, axis) / places.length);
     return { cluster, shape, label, x, y, radius: Math.sqrt(places.length) };
   }
@@ -85,11 +84,13 @@ export class ClusterMap {
     const [[left, right], [top, bottom]] = ["X", "Y"].map((axis) => extent(this.#places.map((place) => place[axis])));
     this.#leastScale = Math.min((width - 40) / (right - left + 4), (height - 24) / (bottom - top + 4));
     const island = this.#islands.find((island) => island.cluster.Cluster === centre);
-    const scale = Math.max(this.#leastScale, island ? Math.min(width, height) / (island.radius * 5.5 + 8) : 0);
-    const [x, y] = scale > this.#leastScale * 1.3 ? [island.x, island.y] : [(left + right) / 2, (top + bottom) / 2];
+    const close = island && Math.min(width, height) / (island.radius * 5.5 + 8);
+    const whole = [(left + right) / 2, (top + bottom) / 2, this.#leastScale];
+    const [x, y, scale] = close > this.#leastScale * 1.3 ? [island.x, island.y, close] : whole;
+    const phrases = width < NARROW ? 1 : this.#islands.length > CROWDED ? 2 : undefined;
+    this.#islands.forEach(({ cluster, label }) => put(label, clusterName(cluster).split(", ", phrases).join(", ")));
     this.#islands.forEach((island) => (island.size = [island.label.offsetWidth, island.label.offsetHeight]));
-    const used = scale > this.#leastScale * 1.3 ? scale : this.#leastScale;
-    this.#look(width / 2 - x * used, height / 2 - y * used, used);
+    this.#look(width / 2 - x * scale, height / 2 - y * scale, scale);
     this.emphasise(this.#emphasised);
   }
 
@@ -118,15 +119,22 @@ export class ClusterMap {
     const [shown, gap] = [[], this.#islands.length > CROWDED ? 10 : 0];
     for (const island of this.#islands.toSorted((a, b) => isFirst(b) - isFirst(a))) {
       const [width, height] = island.size ?? [0, 0];
-      const [middle, y] = [island.x * this.#view.scale + this.#view.x, island.y * this.#view.scale + this.#view.y];
-      const x = Math.min(Math.max(middle, width / 2 + 4), clientWidth - width / 2 - 4);
-      const touches = (other) =>
+      const [across, down] = this.#onScreen(island.x, island.y);
+      const x = Math.min(Math.max(across, width / 2 + 4), clientWidth - width / 2 - 4);
+      const touches = (y) => (other) =>
         Math.abs(other.x - x) < (other.width + width) / 2 + gap && Math.abs(other.y - y) < (other.height + height) / 2 + gap;
-      const fits = middle > 0 && middle < clientWidth && y > height / 2 && y < clientHeight - height / 2 && !shown.some(touches);
-      if (fits) shown.push({ x, y, width, height });
-      island.label.style.visibility = fits ? "visible" : "hidden";
+      const isFree = (y) => y > height / 2 && y < clientHeight - height / 2 && !shown.some(touches(y));
+      const heights = [0, -0.5, 0.5].map((shift) => down + shift * island.radius * this.#view.scale);
+      const y = across > 0 && across < clientWidth && heights.find(isFree);
+      island.label.style.visibility = y ? "visible" : "hidden";
+      if (!y) continue;
+      shown.push({ x, y, width, height });
       island.label.style.translate = `${Math.round(x - width / 2)}px ${Math.round(y - height / 2)}px`;
     }
+  }
+
+  #onScreen(x, y) {
+    return [x * this.#view.scale + this.#view.x, y * this.#view.scale + this.#view.y];
   }
 
   #pointer(event) {
@@ -153,7 +161,7 @@ export class ClusterMap {
     if (place !== this.#hovered || !row) return;
     const cluster = this.#page.clusters.get(place.Cluster);
     put(this.#tip, h("b", clusterName(cluster)), row.Text ?? row.Name, row.Length > 200 && "…").hidden = false;
-    const [x, y] = [place.X * this.#view.scale + this.#view.x, place.Y * this.#view.scale + this.#view.y];
+    const [x, y] = this.#onScreen(place.X, place.Y);
     const left = Math.max(4, Math.min(x + 12, this.#frame.clientWidth - this.#tip.offsetWidth - 4));
     const top = y > this.#frame.clientHeight / 2 ? y - this.#tip.offsetHeight - 12 : y + 12;
     this.#tip.style.translate = `${left}px ${top}px`;

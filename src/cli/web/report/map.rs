@@ -9,6 +9,8 @@ use super::{Cluster, Section, by_cluster};
 /// The most room that the points take, and the margin that names may use, in about a pixel.
 const ROOM: [f64; 2] = [820.0, 600.0];
 const MARGIN: [f64; 2] = [90.0, 30.0];
+/// The height of a line of a name.
+const LINE: f64 = 16.0;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
@@ -18,16 +20,15 @@ pub struct Place {
     y: f64,
 }
 
-/// Where a name stands, and half its width.
+/// Where a name stands, and half its width and height.
 struct Label {
     centre: [f64; 2],
-    reach: f64,
+    reach: [f64; 2],
 }
 
 impl Label {
     fn touches(&self, other: &Self) -> bool {
-        (self.centre[0] - other.centre[0]).abs() < self.reach + other.reach
-            && (self.centre[1] - other.centre[1]).abs() < 24.0
+        (0..2).all(|axis| (self.centre[axis] - other.centre[axis]).abs() < self.reach[axis] + other.reach[axis] + 4.0)
     }
 }
 
@@ -49,11 +50,16 @@ pub fn map(section: &Section) -> Html {
         shapes.push(island(section, cluster, &points, scale));
 
         // Larger clusters come first, and so get their names where room is short.
-        let name = shortened(&cluster.title());
+        let title = cluster.title();
+        let lines: Vec<_> = title.split(", ").take(2).map(shortened).collect();
         let centre = [0, 1].map(|axis| points.iter().map(|point| point[axis]).sum::<f64>() / points.len() as f64);
-        let label = Label { centre, reach: name.chars().map(|c| if c < '\u{2e80}' { 4.0 } else { 7.5 }).sum() };
+        let reach =
+            [lines.iter().map(|line| text_width(line) / 2.0).fold(0.0, f64::max), lines.len() as f64 * LINE / 2.0];
+        let label = Label { centre, reach };
         if !shown.iter().any(|other| other.touches(&label)) {
-            names.push(html!("<text x='{}' y='{}'>{}</text>", centre[0].round(), centre[1].round(), name));
+            let y = |at: usize| (centre[1] - reach[1] + (at as f64 + 0.5) * LINE).round();
+            let line = |(at, line)| html!("<text x='{}' y='{}'>{}</text>", centre[0].round(), y(at), line);
+            names.extend(lines.iter().enumerate().map(line));
             shown.push(label);
         }
     }
@@ -82,6 +88,11 @@ fn island(section: &Section, cluster: &Cluster, points: &[[f64; 2]], scale: f64)
 }
 
 fn shortened(name: &str) -> String {
-    const LENGTH: usize = 26;
+    const LENGTH: usize = 22;
     if name.chars().count() > LENGTH { format!("{}…", format!("{name:.LENGTH$}").trim_end()) } else { name.into() }
+}
+
+/// Roughly: East Asian characters are twice as wide as the rest.
+fn text_width(text: &str) -> f64 {
+    text.chars().map(|c| if c < '\u{2e80}' { 7.5 } else { 14.0 }).sum()
 }

@@ -7,8 +7,9 @@ import { highlighted } from "../sql.js";
 
 /** A procedure's header comment. Its indented lines are equations. */
 export function equationPanel(recording, at) {
-  const paragraphs = recording.listing(at).header.join("\n").split(/\n\s*\n/).filter((text) => text.trim());
-  const paragraph = (text) => (/^\s{2}/.test(text) ? h(".equations", text.split("\n").map(equation)) : h("p", subscripted(text)));
+  const paragraphs = [...recording.listing(at).header.join("\n").matchAll(/(?<indented>(?:^ +\S.*\n?)+)|(?:^\S.*\n?)+/gm)];
+  const paragraph = ({ 0: text, groups }) =>
+    groups.indented ? h(".equations", text.trim().split("\n").map(equation)) : h("p", subscripted(text));
   const stack = h("nav.trail", { "aria-label": "Calls" }, h("ol", recording.stack(at).map((name) => h("li", name))));
   return h("section.card", h("header", stack), h(".explanation", paragraphs.map(paragraph)));
 }

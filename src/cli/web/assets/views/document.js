@@ -6,7 +6,7 @@ import { cell, colour, number } from "../format.js";
 import { button, card, clusterLink, documentRow, heading, marked, trail, wordPattern } from "../parts.js";
 
 export async function documentView(page, id) {
-  const [[row]] = await page.read("Document", { doc: id, run: page.run?.Run });
+  const [[row], fields] = await page.read("Document", { doc: id, run: page.run?.Run });
   if (!row) throw new Error(`there is no document ${id}`);
   const run = row.Corpus === page.run?.Corpus ? page.run.Run : null;
   const [keywords] = row.Cluster ? await page.read("Keywords", { run, cluster: row.Cluster }) : [[]];
@@ -16,9 +16,8 @@ export async function documentView(page, id) {
     ["Score", row.Score != null && cell(row.Score, 3)],
     ["Next best", clusterLink(page, row.SecondCluster)],
     ["Label", row.Label],
-    ...Object.entries(JSON.parse(row.Fields) ?? {}),
-  ].filter(([, value]) => value || value === 0);
-  const shown = (value) => (typeof value === "object" && !(value instanceof Node) ? JSON.stringify(value) : value);
+    ...fields.map(({ Name, Value }) => [Name, Value]),
+  ].filter(([, value]) => value);
   const similar = page.read("Similar", { doc: row.Doc, run }).then(([rows]) => {
     const item = (other) => documentRow(page, other, null, null, run && clusterLink(page, other.Cluster));
     return rows.length ? h("ol.documents", rows.map(item)) : h("p.waiting", "No other document shares a word with this one.");
@@ -37,7 +36,7 @@ export async function documentView(page, id) {
         h("article.card", h("p.full-text", { dir: "auto" }, marked(row.Text?.trim() || "(no text)", wordPattern(keywords))), cut && h("p.caption", cut)),
         card("Similar documents", null, page.later("Comparing", similar)),
       ),
-      h("aside", h("dl.card.fields", facts.map(([name, value]) => [h("dt", name), h("dd", { dir: "auto" }, shown(value))]))),
+      h("aside", h("dl.card.fields", facts.map(([name, value]) => [h("dt", name), h("dd", { dir: "auto" }, value)]))),
     ),
   );
 }

@@ -99,7 +99,7 @@ function crossTable(page, cells, kind) {
     );
   const heads = isGrid
     ? values.map((value) => h("th.head", { scope: "col", title: kind.name(value) }, h("span", kind.name(value))))
-    : h("th", `The commonest of ${number(values.length)}`);
+    : h("th", "Commonest values");
   const table = h(
     `table.cross${isGrid && values.length > 8 ? ".turned" : ""}`,
     h("thead", h("tr", h("th", "Cluster"), h("th.count", "Size"), heads)),
