@@ -178,6 +178,15 @@ def test_step_through_a_lesson_with_a_students_procedure(explore, db):
     expect(statement).to_contain_text("UPDATE PAM_Medoids")
 
 
+def test_long_work_shows_progress_and_can_be_cancelled(explore, db):
+    endless = "WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n"
+    Path("mine.sql").write_text(f"CREATE PROCEDURE PAM_BUILD @k int AS BEGIN SET @k = {endless}; END")
+    page = explore(db, "/lesson", "--procedures", "mine.sql")
+    expect(page.get_by_role("dialog")).to_contain_text("Recording the steps")
+    press(page, "Cancel")
+    expect(page.get_by_role("alert")).to_contain_text("Interrupted")
+
+
 def test_markup_is_shown_as_text_and_fits_a_phone(explore):
     records = [{"id": f"{i}{MARKUP}", "label": MARKUP, "text": "cats purr " * i, MARKUP: MARKUP} for i in range(1, 4)]
     run("import", "marked.db", write_csv("marked.csv", records))

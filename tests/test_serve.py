@@ -218,6 +218,13 @@ def test_browsing_leaves_the_current_run_alone(tmp_path):
         assert len(server.view("Map", run=1)[0]) == 89
 
 
+def test_a_replaced_file_is_noticed(tmp_path):
+    with serving(three_topics(tmp_path)) as server:
+        Path("topics.db").unlink()
+        three_topics(tmp_path)
+        assert "replaced" in server.edit("DropRun", run=1)["error"]
+
+
 def test_read_only(db):
     before = db.read_bytes()
     with serving(db, "--read-only") as server:

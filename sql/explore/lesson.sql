@@ -53,7 +53,8 @@ BEGIN
     INSERT INTO DocText (Text)
     VALUES ('Bake the bread in the oven'), ('Flour and butter for the bread'), ('Bake with flour and butter'),
            ('The rocket is in orbit'), ('A rocket to the moon'), ('The moon is in orbit'),
-           ('Rain and wind in the storm'), ('A storm with rain'), ('Wind, rain and storm keep the rocket from the moon');
+           ('Rain and wind in the storm'), ('A storm with rain'),
+           ('Wind, rain and storm keep the rocket from the moon');
     EXEC Init;
 END
 

@@ -61,6 +61,7 @@ struct Maps {
 /// Slow reads have connections of their own, so that no other view waits for them.
 pub struct Explorer {
     path: PathBuf,
+    file: Option<u64>,
     read_only: bool,
     procedures: Vec<PathBuf>,
     views: Mutex<Database>,
@@ -78,6 +79,15 @@ pub fn open_reader(path: &Path) -> Result<Database> {
     Ok(database)
 }
 
+/// Outside Unix an open file cannot be replaced, so any number will do.
+fn file_identity(path: &Path) -> Option<u64> {
+    let file = path.metadata().ok();
+    #[cfg(unix)]
+    return file.as_ref().map(std::os::unix::fs::MetadataExt::ino);
+    #[cfg(not(unix))]
+    return file.map(|_| 0);
+}
+
 impl Explorer {
     pub fn open(path: &Path, read_only: bool, procedures: Vec<PathBuf>) -> Result<Self> {
         // A mistake in the student's script shows now, and not only in the first lesson.
@@ -89,12 +99,16 @@ impl Explorer {
             sandbox: Sandbox::new(open_reader(path)?)?.into(),
             read_only: read_only || Database::open(path)?.connection().is_readonly(MAIN_DB)?,
             path: path.into(),
+            file: file_identity(path),
             procedures,
             jobs: Jobs::default(),
         })
     }
 
     pub fn answer(&self, endpoint: &str, body: &[u8]) -> Result<String> {
+        // The readers would go on showing the old file, while edits went to the new one.
+        let is_same = file_identity(&self.path) == self.file;
+        ensure!(is_same, "the database's file has been deleted or replaced: start docword serve again");
         let answer = match endpoint {
             "view" => return self.view(body),
             "about" => self.about()?,
@@ -154,7 +168,6 @@ impl Explorer {
         if MAKE_A_RUN.iter().any(|(name, _)| *name == call.procedure) {
             script.exec("Browse_KeepCurrent").raw("@was");
         }
-        ensure!(self.path.exists(), "the database has been moved or deleted");
         let database = Database::open(&self.path)?;
         let (value, notes) = self.jobs.run(&database, |job| database.run(&script.text, &script.arguments, job))?;
         Ok(json!({ "value": value.to_json(), "notes": notes }))

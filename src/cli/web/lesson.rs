@@ -72,7 +72,7 @@ fn fill(copy: &Database, request: &Request, source: &Path) -> Result<()> {
     copy.execute("EXEC Init", &[])?;
     copy.connection().execute("ATTACH ?1 AS source", [read_only_uri(source)?])?;
     copy.execute("EXEC Lesson_Copy ?1, ?2, ?3", &[request.run.into(), documents.into(), request.k.into()])?;
-    // No procedure of the student's can reach the real file.
+    // The student's procedures see the copy alone.
     Ok(copy.connection().execute_batch("DETACH source")?)
 }
 

@@ -48,7 +48,8 @@ async function content(page) {
   try {
     await page.load();
     if (!VIEWS.has(name)) throw new Error("there is no such page");
-    if (page.parameters.run && !page.run) throw new Error(`there is no run ${page.parameters.run}; it may have been dropped`);
+    if (page.parameters.run && !page.run)
+      throw new Error(`there is no run ${page.parameters.run}; it may have been dropped`);
     return await VIEWS.get(name)(page, id && decodeURIComponent(id));
   } catch (error) {
     const home = page.about && h("a.button", { href: "/" }, "Go to the clusters");
@@ -71,7 +72,13 @@ function header(page) {
     h(
       "form",
       { role: "search", onsubmit: search },
-      h("input", { type: "search", name: "q", placeholder: "Search", "aria-label": "Search", value: page.parameters.q }),
+      h("input", {
+        type: "search",
+        name: "q",
+        placeholder: "Search",
+        "aria-label": "Search",
+        value: page.parameters.q,
+      }),
       h("kbd", { "aria-hidden": "true" }, "/"),
     ),
     runs.length > 1 && select("Run", runs, page.run?.Run, showRun),

@@ -29,7 +29,9 @@ export function breakdown(page, cluster, columns, column) {
   const draw = ([own, all]) => {
     const usual = new Map(all.map(({ Value, Share }) => [Value, Share]));
     const sizes = new Map(own.map(({ Value, Size }) => [Value, Size]));
-    const values = isOrdered(column) ? inOrder(column, [...sizes.keys(), ...usual.keys()]) : [...sizes.keys()].slice(0, MAX_ROWS);
+    const values = isOrdered(column)
+      ? inOrder(column, [...sizes.keys(), ...usual.keys()])
+      : [...sizes.keys()].slice(0, MAX_ROWS);
     const groups = values.map((value) => ({
       name: groupName(column, value),
       size: sizes.get(value) ?? 0,
@@ -43,7 +45,12 @@ export function breakdown(page, cluster, columns, column) {
       ? sizes.has(null) && `${counted(sizes.get(null), "document")} with none. `
       : own.length > MAX_ROWS && `The ${MAX_ROWS} commonest values. `;
     return [
-      isOrdered(column) ? chart(groups, top) : h(".values", groups.map((group) => row(group, top, cluster.Size))),
+      isOrdered(column)
+        ? chart(groups, top)
+        : h(
+            ".values",
+            groups.map((group) => row(group, top, cluster.Size)),
+          ),
       h("p.caption", unseen, "A tick marks the share in the whole run."),
     ];
   };
@@ -79,6 +86,7 @@ function row(group, top, whole) {
 }
 
 function chart(groups, top) {
-  const column = (group) => link(group, h("span.column", { style: { height: `${(100 * group.share) / top}%` } }), tick(group, top));
+  const column = (group) =>
+    link(group, h("span.column", { style: { height: `${(100 * group.share) / top}%` } }), tick(group, top));
   return [h(".chart", groups.map(column)), h(".axis", h("span", groups[0]?.name), h("span", groups.at(-1)?.name))];
 }

@@ -20,7 +20,8 @@ export function cell(value, digits = 4) {
 export const colour = (cluster) => (cluster == null ? "c-none" : `c${(cluster - 1) % 24}`);
 
 export const clusterName = (cluster) => cluster.Name ?? `Cluster ${cluster.Cluster}`;
-export const methodName = (method) => (method === "kmeans" ? "k-means" : method.replace(/\w+$/, (name) => name.toUpperCase()));
+export const methodName = (method) =>
+  method === "kmeans" ? "k-means" : method.replace(/\w+$/, (name) => name.toUpperCase());
 
 export const isDate = (column) => /^(day|week|month|year)/.test(column.Grain);
 export const isOrdered = (column) => column.Grain !== "value";

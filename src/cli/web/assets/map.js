@@ -7,6 +7,8 @@ import { go } from "./router.js";
 
 /** With more clusters than this, or fewer pixels across, names keep only their first phrases. */
 const [CROWDED, NARROW] = [30, 500];
+/** With no more than this, they are written larger. */
+const ROOMY = 12;
 const ARROWS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
 
 const extent = (values) => [Math.min(...values), Math.max(...values)];
@@ -27,7 +29,8 @@ export class ClusterMap {
   /** With a `centre`, it starts close to that cluster. */
   constructor(page, centre) {
     this.#page = page;
-    const draw = ([places = []]) => (places.length ? this.#draw(places, centre) : h("p.waiting", "There is nothing to map."));
+    const draw = ([places = []]) =>
+      places.length ? this.#draw(places, centre) : h("p.waiting", "There is nothing to map.");
     this.element = page.later("Drawing the map", page.read("Map", { run: page.run.Run }).then(draw));
     this.element.classList.add("map-place");
   }
@@ -47,7 +50,10 @@ export class ClusterMap {
     const clusters = [...this.#page.clusters.values()];
     this.#places = places;
     this.#islands = clusters.filter((c) => groups.has(c.Cluster)).map((c) => this.#island(c, groups.get(c.Cluster)));
-    put(this.#layer, this.#islands.map((island) => island.shape));
+    put(
+      this.#layer,
+      this.#islands.map((island) => island.shape),
+    );
 
     const control = (name, text, onclick) => h("button", { "aria-label": name, title: name, onclick }, text);
     const controls = h(
@@ -64,13 +70,18 @@ export class ClusterMap {
     this.#page.signal.addEventListener("abort", () => resizes.disconnect());
 
     const total = sum(clusters);
-    const dots = places.length < total ? `one of ${number(places.length)} documents, a sample of ${number(total)}` : "a document";
+    const dots =
+      places.length < total ? `one of ${number(places.length)} documents, a sample of ${number(total)}` : "a document";
     return [this.#frame, h("p.caption", `Each dot is ${dots}. Alike clusters lie near each other.`)];
   }
 
   #island(cluster, places) {
     const d = places.map(({ X, Y }) => `M${X} ${Y}h0`).join("");
-    const shape = svg("g", { class: `island ${colour(cluster.Cluster)}` }, ["land", "dots"].map((part) => svg("path", { class: part, d })));
+    const shape = svg(
+      "g",
+      { class: `island ${colour(cluster.Cluster)}` },
+      ["land", "dots"].map((part) => svg("path", { class: part, d })),
+    );
     const href = this.#page.link(`/cluster/${cluster.Cluster}`);
     // The list beside the map has the same links for the keyboard.
     const label = h(`a.label.${colour(cluster.Cluster)}`, { href, tabindex: -1, dir: "auto" });
@@ -87,6 +98,7 @@ export class ClusterMap {
     const close = island && Math.min(width, height) / (island.radius * 5.5 + 8);
     const whole = [(left + right) / 2, (top + bottom) / 2, this.#leastScale];
     const [x, y, scale] = close > this.#leastScale * 1.3 ? [island.x, island.y, close] : whole;
+    this.#frame.classList.toggle("roomy", width >= NARROW && this.#islands.length <= ROOMY);
     const phrases = width < NARROW ? 1 : this.#islands.length > CROWDED ? 2 : undefined;
     this.#islands.forEach(({ cluster, label }) => put(label, clusterName(cluster).split(", ", phrases).join(", ")));
     this.#islands.forEach((island) => (island.size = [island.label.offsetWidth, island.label.offsetHeight]));
@@ -122,7 +134,8 @@ export class ClusterMap {
       const [across, down] = this.#onScreen(island.x, island.y);
       const x = Math.min(Math.max(across, width / 2 + 4), clientWidth - width / 2 - 4);
       const touches = (y) => (other) =>
-        Math.abs(other.x - x) < (other.width + width) / 2 + gap && Math.abs(other.y - y) < (other.height + height) / 2 + gap;
+        Math.abs(other.x - x) < (other.width + width) / 2 + gap &&
+        Math.abs(other.y - y) < (other.height + height) / 2 + gap;
       const isFree = (y) => y > height / 2 && y < clientHeight - height / 2 && !shown.some(touches(y));
       const heights = [0, -0.5, 0.5].map((shift) => down + shift * island.radius * this.#view.scale);
       const y = across > 0 && across < clientWidth && heights.find(isFree);
@@ -157,7 +170,10 @@ export class ClusterMap {
     this.#tip.hidden = true;
     if (!place) return;
     const call = { procedure: "Explore_Document", arguments: { doc: place.Doc, length: 200 } };
-    const [row] = await post("view", call).then(({ tables }) => records(tables[0]), () => []);
+    const [row] = await post("view", call).then(
+      ({ tables }) => records(tables[0]),
+      () => [],
+    );
     if (place !== this.#hovered || !row) return;
     const cluster = this.#page.clusters.get(place.Cluster);
     put(this.#tip, h("b", clusterName(cluster)), row.Text ?? row.Name, row.Length > 200 && "…").hidden = false;

@@ -70,7 +70,14 @@ export function steps(page) {
 /** The way back: through the steps of scatter/gather, then `more`. */
 export function trail(page, ...more) {
   const links = steps(page).map(({ run, name }) => h("a", { href: address("/", { run: run.Run }) }, name));
-  return h("nav.trail", { "aria-label": "Trail" }, h("ol", [...links, ...more].filter(Boolean).map((link) => h("li", link))));
+  return h(
+    "nav.trail",
+    { "aria-label": "Trail" },
+    h(
+      "ol",
+      [...links, ...more].filter(Boolean).map((link) => h("li", link)),
+    ),
+  );
 }
 
 /** A pattern for rows of Text and Spellings. Scripts without spaces have no word boundaries to match. */
@@ -105,7 +112,10 @@ export function pager(page, total) {
   return total > PAGE_SIZE && h("footer", h("span.muted", range), h(".actions", links));
 }
 
-export const countAndShare = (count, whole) => [h("span.count", number(count)), h("span.share", percent(count / whole))];
+export const countAndShare = (count, whole) => [
+  h("span.count", number(count)),
+  h("span.share", percent(count / whole)),
+];
 
 /** Check boxes, and a bar of actions that shows while any is ticked. `actions` takes the ticked values. */
 export function selection(noun, actions, onchange = () => {}) {
@@ -116,7 +126,11 @@ export function selection(noun, actions, onchange = () => {}) {
     const clear = () => update(boxes.forEach((box) => (box.checked = false)));
     tray.hidden = chosen.length === 0;
     const offered = actions(chosen).filter(Boolean);
-    tray.replaceChildren(h("b", counted(chosen.length, noun)), ...offered, h("button.quiet", { onclick: clear }, "Clear"));
+    tray.replaceChildren(
+      h("b", counted(chosen.length, noun)),
+      ...offered,
+      h("button.quiet", { onclick: clear }, "Clear"),
+    );
     onchange(chosen);
   };
   const box = (value, name) =>

@@ -34,6 +34,10 @@ export function statements(call, tables) {
     const action = standsAlone
       ? h("a", { href: address("/sql", { run: variables["@run"], sql: filled }) }, "Open in the SQL box")
       : h("code", `docword explain ${call.procedure}`);
-    return h("figure", h("figcaption", call.procedure, action), h("pre.code", highlighted(standsAlone ? filled : exec)));
+    return h(
+      "figure",
+      h("figcaption", call.procedure, action),
+      h("pre.code", highlighted(standsAlone ? filled : exec)),
+    );
   });
 }

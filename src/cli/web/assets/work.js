@@ -24,7 +24,11 @@ export const field = (label, attributes) => h("label.field", label, h("input", a
 /** The values of a form's fields, or null if the user thinks better of it. */
 export function ask(title, verb, ...fields) {
   return new Promise((resolve) => {
-    const buttons = h(".actions", h("button.primary", verb), button("Cancel", () => dialog.close()));
+    const buttons = h(
+      ".actions",
+      h("button.primary", verb),
+      button("Cancel", () => dialog.close()),
+    );
     const onsubmit = (event) => {
       event.preventDefault();
       resolve(Object.fromEntries(new FormData(event.target)));

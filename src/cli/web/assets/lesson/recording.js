@@ -55,7 +55,10 @@ export class Recording {
   listing(at) {
     const step = this.steps[at];
     const lines = (this.sources[step.procedure] ?? step.text).split(/\r?\n/);
-    const start = Math.max(0, lines.findIndex((line) => /^\s*CREATE\b/i.test(line)));
+    const start = Math.max(
+      0,
+      lines.findIndex((line) => /^\s*CREATE\b/i.test(line)),
+    );
     // A student's lines count from the top of their file, so the procedure's first statement sets the origin.
     const first = this.steps.find((other) => other.procedure === step.procedure);
     const opening = first.text.split(/\r?\n/)[0];

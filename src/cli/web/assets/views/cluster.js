@@ -20,7 +20,11 @@ export async function clusterView(page, id) {
   const isFiltered = column && value !== undefined;
   const group = isFiltered && value !== "" ? (isOrdered(column) && !isDate(column) ? Number(value) : value) : null;
   const filter = isFiltered ? { path: column.Path, grain: column.Grain, value: group } : {};
-  const { list, tray } = await documents(page, { ...which, ...filter, stray: order === "stray" }, wordPattern(keywords));
+  const { list, tray } = await documents(
+    page,
+    { ...which, ...filter, stray: order === "stray" },
+    wordPattern(keywords),
+  );
 
   const map = new ClusterMap(page, cluster.Cluster);
   map.emphasise([cluster.Cluster]);
@@ -40,8 +44,16 @@ export async function clusterView(page, id) {
   return h(
     `.${colour(cluster.Cluster)}`,
     trail(page, `Cluster ${cluster.Cluster}`),
-    heading(page, [dot(cluster.Cluster), page.title], [counted(cluster.Size, "document"), `${share} of those in clusters`], actions),
-    h("p.chips", keywords.map(({ Text }) => h("a.chip", { href: page.link("/search", { q: Text }), dir: "auto" }, Text))),
+    heading(
+      page,
+      [dot(cluster.Cluster), page.title],
+      [counted(cluster.Size, "document"), `${share} of those in clusters`],
+      actions,
+    ),
+    h(
+      "p.chips",
+      keywords.map(({ Text }) => h("a.chip", { href: page.link("/search", { q: Text }), dir: "auto" }, Text)),
+    ),
     h(
       ".columns",
       card("Documents", tools, list),
@@ -54,11 +66,20 @@ export async function clusterView(page, id) {
 /** The documents that have no cluster for one reason. */
 export async function leftOutView(page, status) {
   const { list, tray, total } = await documents(page, { run: page.run.Run, status });
-  return [trail(page, "No cluster"), heading(page, `No cluster: ${status}`, [counted(total, "document")]), h(".card", list), tray];
+  return [
+    trail(page, "No cluster"),
+    heading(page, `No cluster: ${status}`, [counted(total, "document")]),
+    h(".card", list),
+    tray,
+  ];
 }
 
 async function documents(page, which, pattern) {
-  const [rows] = await page.read("Documents", { ...which, limit: PAGE_SIZE, offset: (pageNumber(page) - 1) * PAGE_SIZE });
+  const [rows] = await page.read("Documents", {
+    ...which,
+    limit: PAGE_SIZE,
+    offset: (pageNumber(page) - 1) * PAGE_SIZE,
+  });
   const { box, tray } = selection("document", (docs) => [
     h("button.primary", { onclick: () => move(page, docs, which.cluster) }, "Move to…"),
   ]);
@@ -70,7 +91,9 @@ async function documents(page, which, pattern) {
       page.canEdit && box(row.Name, row.Name),
       row.Label && h("span", row.Label),
       row.Score != null && h("span", `score ${cell(row.Score, 3)}`),
-      which.stray && page.clusters.has(row.SecondCluster) && h("span.pair", "next best ", clusterLink(page, row.SecondCluster)),
+      which.stray &&
+        page.clusters.has(row.SecondCluster) &&
+        h("span.pair", "next best ", clusterLink(page, row.SecondCluster)),
     );
   const total = rows[0]?.Total ?? 0;
   const list = total ? [h("ol.documents", rows.map(item)), pager(page, total)] : h("p.waiting", "No document is here.");

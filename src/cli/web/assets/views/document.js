@@ -20,7 +20,9 @@ export async function documentView(page, id) {
   ].filter(([, value]) => value);
   const similar = page.read("Similar", { doc: row.Doc, run }).then(([rows]) => {
     const item = (other) => documentRow(page, other, null, null, run && clusterLink(page, other.Cluster));
-    return rows.length ? h("ol.documents", rows.map(item)) : h("p.waiting", "No other document shares a word with this one.");
+    return rows.length
+      ? h("ol.documents", rows.map(item))
+      : h("p.waiting", "No other document shares a word with this one.");
   });
   const shownLength = [...(row.Text ?? "")].length;
   const cut = row.Length > shownLength && `The first ${number(shownLength)} of ${number(row.Length)} characters.`;
@@ -28,15 +30,30 @@ export async function documentView(page, id) {
   return h(
     `.${colour(row.Cluster)}`,
     trail(page, clusterLink(page, row.Cluster)),
-    heading(page, `Document ${row.Name ?? row.Doc}`, [], page.canEdit && run && button("Move to…", () => move(page, [row.Name], row.Cluster))),
+    heading(
+      page,
+      `Document ${row.Name ?? row.Doc}`,
+      [],
+      page.canEdit && run && button("Move to…", () => move(page, [row.Name], row.Cluster)),
+    ),
     h(
       ".columns",
       h(
         ".stack",
-        h("article.card", h("p.full-text", { dir: "auto" }, marked(row.Text?.trim() || "(no text)", wordPattern(keywords))), cut && h("p.caption", cut)),
+        h(
+          "article.card",
+          h("p.full-text", { dir: "auto" }, marked(row.Text?.trim() || "(no text)", wordPattern(keywords))),
+          cut && h("p.caption", cut),
+        ),
         card("Similar documents", null, page.later("Comparing", similar)),
       ),
-      h("aside", h("dl.card.fields", facts.map(([name, value]) => [h("dt", name), h("dd", { dir: "auto" }, value)]))),
+      h(
+        "aside",
+        h(
+          "dl.card.fields",
+          facts.map(([name, value]) => [h("dt", name), h("dd", { dir: "auto" }, value)]),
+        ),
+      ),
     ),
   );
 }

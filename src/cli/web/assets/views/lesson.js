@@ -11,8 +11,17 @@ import { field, work } from "../work.js";
 
 export async function lessonView(page) {
   const { method = "PAM", k = 3, seed = 0, documents } = page.parameters;
-  const request = { method, k: Number(k), seed: Number(seed), documents: documents ? Number(documents) : null, run: page.run?.Run };
-  const lesson = await work("Recording the lesson", "lesson", request).catch((error) => ({ steps: [], failure: reason(error) }));
+  const request = {
+    method,
+    k: Number(k),
+    seed: Number(seed),
+    documents: documents ? Number(documents) : null,
+    run: page.run?.Run,
+  };
+  const lesson = await work("Recording the lesson", "lesson", request).catch((error) => ({
+    steps: [],
+    failure: reason(error),
+  }));
   const own = page.about.procedures.length > 0 && `with ${page.about.procedures.join(", ")}`;
   page.showsSql = false;
   return [
@@ -35,11 +44,18 @@ function settings(page, { k, seed, documents }) {
     go(here({ ...form, documents: form.documents || null, step: null }));
   };
   const sizes = page.about.initialised ? [...new Set([8, 12, 24, 60, Number(documents ?? 8)])] : [];
-  const options = sizes.map((size) => h("option", { value: size, selected: size === Number(documents) }, `Up to ${size} of yours`));
+  const options = sizes.map((size) =>
+    h("option", { value: size, selected: size === Number(documents) }, `Up to ${size} of yours`),
+  );
   return h(
     "form.actions.settings",
     { onsubmit },
-    h("select", { name: "documents", "aria-label": "Documents" }, h("option", { value: "" }, "Nine short sentences"), options),
+    h(
+      "select",
+      { name: "documents", "aria-label": "Documents" },
+      h("option", { value: "" }, "Nine short sentences"),
+      options,
+    ),
     field("k", { name: "k", type: "number", min: 1, value: k, required: true }),
     field("seed", { name: "seed", type: "number", value: seed, required: true }),
     h("button", "Start"),
@@ -49,7 +65,13 @@ function settings(page, { k, seed, documents }) {
 function player(page, recording) {
   const last = recording.steps.length - 1;
   const [left, middle, right, position] = [h(".stack"), h(".stack"), h(".stack"), h("output.muted")];
-  const slider = h("input", { type: "range", min: 0, max: last, "aria-label": "Step", oninput: () => show(Number(slider.value)) });
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: last,
+    "aria-label": "Step",
+    oninput: () => show(Number(slider.value)),
+  });
   let at = 0;
   let timer;
 
@@ -73,7 +95,12 @@ function player(page, recording) {
     ["Next change", "c", "C", () => recording.after(at, (step) => Object.keys(step.changes).length > 0)],
   ];
   const control = ([name, , key, target]) =>
-    h(name === "Step" ? "button.primary" : "button", { onclick: () => show(target()) }, name, h("kbd", { "aria-hidden": "true" }, key));
+    h(
+      name === "Step" ? "button.primary" : "button",
+      { onclick: () => show(target()) },
+      name,
+      h("kbd", { "aria-hidden": "true" }, key),
+    );
   const onKey = (event) => {
     const move = !isTyping(event) && moves.find(([, key]) => key === event.key);
     if (!move) return;

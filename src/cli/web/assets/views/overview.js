@@ -61,7 +61,11 @@ export async function overview(page) {
     h(
       ".overview",
       h("section.card.sticky", { "aria-label": "Map" }, map.element),
-      h("section.card", h("header", h("h2", "Clusters"), hint), h("ol.clusters", clusters.map(row), leftOut.map(leftOutRow))),
+      h(
+        "section.card",
+        h("header", h("h2", "Clusters"), hint),
+        h("ol.clusters", clusters.map(row), leftOut.map(leftOutRow)),
+      ),
     ),
     tray,
   ];

@@ -10,7 +10,8 @@ const EXAMPLES = {
   Clusters: "SELECT Cluster, Name, Size, Keywords\nFROM ClusterSummary\nORDER BY Size DESC",
   Strays: "SELECT Name, ClusterName, Score, Text\nFROM DocCluster\nWHERE Cluster IS NOT NULL\nORDER BY Score\nLIMIT 20",
   Keywords: "SELECT Cluster, Rank, Text, Weight\nFROM ClusterWord\nWHERE Rank <= 5",
-  Tables: "SELECT type, name, sql\nFROM sqlite_master\nWHERE type IN ('table', 'view') AND name NOT GLOB 'docword_*'\nORDER BY name",
+  Tables:
+    "SELECT type, name, sql\nFROM sqlite_master\nWHERE type IN ('table', 'view') AND name NOT GLOB 'docword_*'\nORDER BY name",
 };
 
 export function queryView(page) {
@@ -22,7 +23,9 @@ export function queryView(page) {
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run(event);
   const rows = Math.min(20, Math.max(5, sql.split("\n").length + 1));
   const box = h("textarea.code", { "aria-label": "Query", spellcheck: "false", rows, onkeydown }, sql);
-  const examples = Object.entries(EXAMPLES).map(([name, sql]) => h("a.chip", { href: page.link("/sql", { sql }) }, name));
+  const examples = Object.entries(EXAMPLES).map(([name, sql]) =>
+    h("a.chip", { href: page.link("/sql", { sql }) }, name),
+  );
   const submit = h(".actions", h("span.muted", "Ctrl+Enter"), h("button.primary", "Run"));
   page.showsSql = false;
   return [
@@ -39,10 +42,24 @@ function result({ table, cut, milliseconds }) {
   const isNumeric = table.columns.map((_, at) => table.rows.some((row) => typeof row[at] === "number"));
   const td = (value, at) =>
     h(`td${isNumeric[at] ? ".count" : ""}${value === null ? ".muted" : ""}`, h("", { dir: "auto" }, cell(value, 8)));
-  const head = h("tr", table.columns.map((name, at) => h(isNumeric[at] ? "th.count" : "th", name)));
+  const head = h(
+    "tr",
+    table.columns.map((name, at) => h(isNumeric[at] ? "th.count" : "th", name)),
+  );
   const count = `${cut ? "The first " : ""}${counted(table.rows.length, "row")}`;
   return [
     h("header", h("h2", count), h("span.muted", `${milliseconds.toFixed(1)} ms`)),
-    h(".scrolls", { tabindex: 0 }, h("table.result", h("thead", head), h("tbody", table.rows.map((row) => h("tr", row.map(td)))))),
+    h(
+      ".scrolls",
+      { tabindex: 0 },
+      h(
+        "table.result",
+        h("thead", head),
+        h(
+          "tbody",
+          table.rows.map((row) => h("tr", row.map(td))),
+        ),
+      ),
+    ),
   ];
 }

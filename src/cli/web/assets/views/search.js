@@ -15,8 +15,13 @@ export function searchView(page) {
   const which = { query, run: page.run?.Run, corpus: page.run?.Corpus };
   const results = async () => {
     const [words] = await page.read("Spellings", { query, corpus: which.corpus });
-    const found = await (mode === "cluster" ? tree(page, which, wordPattern(words)) : list(page, { ...which, mode }, wordPattern(words)));
-    return found || h(".card", h("p.waiting", "No document holds a word of this search. Stop words, such as “the”, are left out."));
+    const found = await (mode === "cluster"
+      ? tree(page, which, wordPattern(words))
+      : list(page, { ...which, mode }, wordPattern(words)));
+    return (
+      found ||
+      h(".card", h("p.waiting", "No document holds a word of this search. Stop words, such as “the”, are left out."))
+    );
   };
   const actions = [
     page.run && choices(page, "mode", MODES, { limit: null }),
@@ -25,7 +30,9 @@ export function searchView(page) {
   return [
     trail(page, "Search"),
     heading(page, query.trim() ? `“${query}”` : "Search", [], actions),
-    query.trim() ? page.later("Searching", results()) : h(".card", h("p.waiting", "Type some words in the search box.")),
+    query.trim()
+      ? page.later("Searching", results())
+      : h(".card", h("p.waiting", "Type some words in the search box.")),
   ];
 }
 
@@ -64,7 +71,10 @@ async function tree(page, which, pattern) {
       `details.card.branch.${colour(cluster)}`,
       { open: at < OPEN_BRANCHES },
       h("summary", dot(cluster), name, h("span.keywords", Keywords), h("span.count", number(Size))),
-      h("ol.documents", documents.map((row) => documentRow(page, row, pattern))),
+      h(
+        "ol.documents",
+        documents.map((row) => documentRow(page, row, pattern)),
+      ),
       h("footer", all),
     );
   };

@@ -16,7 +16,8 @@ export async function labelsView(page) {
   const columns = await usefulColumns(page);
   const column = columns.find(({ Name }) => Name === page.parameters.by) ?? columns[0];
   if (!column) {
-    const advice = "Import a column of known classes with --label, or any other column, to set it against the clusters.";
+    const advice =
+      "Import a column of known classes with --label, or any other column, to set it against the clusters.";
     return notice("These documents have no labels or other columns", h("p", advice));
   }
   const run = page.run.Run;
@@ -25,7 +26,9 @@ export async function labelsView(page) {
     page.read("Overview", { run }),
   ]);
   const names = { nmi: "NMI", ari: "adjusted Rand", purity: "purity" };
-  const facts = column.Path ? [] : measures.filter((m) => m.Measure in names).map((m) => `${names[m.Measure]} ${m.Value.toFixed(3)}`);
+  const facts = column.Path
+    ? []
+    : measures.filter((m) => m.Measure in names).map((m) => `${names[m.Measure]} ${m.Value.toFixed(3)}`);
   const evaluate = async () => (await edit("Evaluating", "Evaluate", { run })) && go(here({}));
   const offersEvaluate = page.canEdit && !column.Path && facts.length === 0;
   return [
@@ -47,15 +50,27 @@ export async function labelsView(page) {
 export async function compareView(page) {
   const others = page.runs.filter((run) => run !== page.run && run.Corpus === page.run.Corpus);
   const other = page.findRun(page.parameters.with) ?? page.findRun(page.run.Parent) ?? others[0];
-  if (!other) return notice("There is no other run to compare", h("p", "Cluster the same documents again with another k or method."));
-  const [[cells], theirs] = await Promise.all([page.read("Compare", { run: page.run.Run, other: other.Run }), page.clustersOf(other)]);
+  if (!other)
+    return notice(
+      "There is no other run to compare",
+      h("p", "Cluster the same documents again with another k or method."),
+    );
+  const [[cells], theirs] = await Promise.all([
+    page.read("Compare", { run: page.run.Run, other: other.Run }),
+    page.clustersOf(other),
+  ]);
   const shared = cells.filter((cell) => cell.Value !== null);
   const together = sum([...Map.groupBy(shared, (cell) => cell.Cluster).values()].map(largest));
   const facts = [
     `${counted(sum(shared), "document")} in both`,
     shared.length > 0 && `${percent(together / sum(shared))} stay with the largest part of their cluster`,
   ];
-  const chooser = select("Other run", others.map((run) => [run.Run, runName(run)]), other.Run, (run) => go(here({ with: run })));
+  const chooser = select(
+    "Other run",
+    others.map((run) => [run.Run, runName(run)]),
+    other.Run,
+    (run) => go(here({ with: run })),
+  );
   return [
     heading(page, `${runName(page.run)} against ${runName(other)}`, facts, chooser),
     crossTable(page, cells, {
@@ -74,13 +89,19 @@ function crossTable(page, cells, kind) {
   const clusters = [...page.clusters.values()].filter(({ Cluster }) => byCluster.has(Cluster));
   const columns = [...Map.groupBy(cells, (cell) => cell.Value)];
   // Each value stands by the cluster that holds most of it, so that agreement shows as a diagonal.
-  const home = new Map(columns.map(([value, own]) => [value, clusters.indexOf(page.clusters.get(largest(own).Cluster))]));
+  const home = new Map(
+    columns.map(([value, own]) => [value, clusters.indexOf(page.clusters.get(largest(own).Cluster))]),
+  );
   const values = [...home.keys()].sort(kind.isOrdered ? byValue : (a, b) => home.get(a) - home.get(b));
   const isGrid = values.length <= MAX_COLUMNS && values.length * clusters.length <= MAX_CELLS;
 
   const shaded = (cell, { Size }, ...content) => {
     const [share, title] = [cell.Size / Size, `${kind.name(cell.Value)}: ${number(cell.Size)} of ${number(Size)}`];
-    return h(`a.shaded${share > 0.6 ? ".strong" : ""}`, { href: kind.link(cell), title, style: { "--share": share } }, content);
+    return h(
+      `a.shaded${share > 0.6 ? ".strong" : ""}`,
+      { href: kind.link(cell), title, style: { "--share": share } },
+      content,
+    );
   };
   const gridCells = (cluster, own) => {
     const at = new Map(own.map((cell) => [cell.Value, cell]));
@@ -88,7 +109,15 @@ function crossTable(page, cells, kind) {
   };
   const listCell = (cluster, own) => {
     const commonest = own.toSorted((a, b) => b.Size - a.Size).slice(0, LISTED);
-    return h("td", h(".listed", commonest.map((cell) => shaded(cell, cluster, h("span", kind.name(cell.Value)), h("b", percent(cell.Size / cluster.Size))))));
+    return h(
+      "td",
+      h(
+        ".listed",
+        commonest.map((cell) =>
+          shaded(cell, cluster, h("span", kind.name(cell.Value)), h("b", percent(cell.Size / cluster.Size))),
+        ),
+      ),
+    );
   };
   const row = (cluster) =>
     h(
