@@ -27,7 +27,9 @@ def tab():
         tab.faults = []
         tab.on("console", lambda message: message.type == "error" and tab.faults.append(message.text))
         tab.on("pageerror", lambda error: tab.faults.append(error.stack))
-        tab.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or tab.faults.append(sent.url))
+        tab.on(
+            "request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "about:")) or tab.faults.append(sent.url)
+        )
         yield tab
 
 
@@ -45,6 +47,7 @@ def explore(tab):
         tab.set_viewport_size({"width": 1280, "height": 800})
         yield explore
         settle(tab)
+        tab.goto("about:blank")
         assert tab.faults == []
 
 

@@ -67,13 +67,15 @@ def test_shares_are_of_those_who_answered(db):
 
 
 def test_several_runs():
-    answers = [{"id": i, "likes": ["fast sync", "low price"][i % 2], "gripes": "slow login"} for i in range(8)]
-    for column, k in [("likes", 2), ("gripes", 1)]:
-        run("cluster", write_csv("survey.csv", answers), "--text", column, "-k", k, "--name", column)
+    answers = [
+        {"id": i, "What do you like?": ["fast sync", "low price"][i % 2], "gripes": "slow login"} for i in range(8)
+    ]
+    run("cluster", write_csv("survey.csv", answers), "--text", "What do you like?", "-k", 2)
+    run("cluster", "survey.csv", "--text", "gripes", "-k", 1, "--name", "worst")
     report = Report("survey.db", "--all")
     assert [row[1:] for row in report.rows if row[0] != "Cluster"] == [["4", "50.0%"], ["4", "50.0%"], ["8", "100.0%"]]
-    assert "<h2>likes</h2>" in report.source
-    assert report.source == Report("survey.db", "--run", "likes", "--run", 2).source
+    assert "<h2>What do you like?</h2>" in report.source and "<h2>worst</h2>" in report.source
+    assert report.source == Report("survey.db", "--run", 1, "--run", "worst").source
 
 
 def test_text_stays_text():

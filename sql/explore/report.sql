@@ -6,7 +6,14 @@ AS
 BEGIN
     EXEC Run_Find @run OUTPUT;
 
-    SELECT Run, GivenName AS Name, Corpus, Method, date(Created) AS Created FROM ClusterRun WHERE Run = @run;
+    -- In a survey, the text column's name is the question.
+    DECLARE @question text;
+    SET @question = SELECT group_concat(t.value, ', ')
+                    FROM ClusterRun JOIN docword_corpus c USING (Corpus), json_each(c.TextColumns) t
+                    WHERE Run = @run AND instr(t.value, ' ');
+
+    SELECT Run, coalesce(GivenName, @question, Corpus) AS Heading, Corpus, Method, date(Created) AS Created
+    FROM ClusterRun WHERE Run = @run;
 END
 
 -- One run for each corpus: the current run, or else the newest that covers the most documents.

@@ -61,7 +61,7 @@ pub struct Report {
 #[serde(rename_all = "PascalCase")]
 struct Run {
     run: i64,
-    name: Option<String>,
+    heading: String,
     corpus: String,
     method: String,
     created: String,

@@ -64,7 +64,9 @@ function header(page) {
   };
   const tab = ([path, name]) =>
     h("a", { href: page.link(path), "aria-current": path === location.pathname && "page" }, name);
-  const runs = page.runs.map((run) => [run.Run, `${runName(run)} · ${counted(run.Clusters, "cluster")}`]);
+  const isOneCorpus = page.runs.every((run) => run.Corpus === page.runs[0].Corpus);
+  const about = (run) => (isOneCorpus ? counted(run.Clusters, "cluster") : run.Corpus);
+  const runs = page.runs.map((run) => [run.Run, `${runName(run)} · ${about(run)}`]);
   const showRun = (run) => go(address(location.pathname in TABS ? location.pathname : "/", { run }));
   return [
     h("a.brand", { href: "/" }, h("img", { src: "/assets/icon.svg", alt: "" }), "docword"),

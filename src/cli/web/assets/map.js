@@ -9,6 +9,8 @@ import { go } from "./router.js";
 const [CROWDED, NARROW] = [30, 500];
 /** With no more than this, they are written larger. */
 const ROOMY = 12;
+/** The scale past which a name would hide dots that can be told apart. */
+const SPARSE = 9;
 const ARROWS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
 
 const extent = (values) => [Math.min(...values), Math.max(...values)];
@@ -86,7 +88,7 @@ export class ClusterMap {
     // The list beside the map has the same links for the keyboard.
     const label = h(`a.label.${colour(cluster.Cluster)}`, { href, tabindex: -1, dir: "auto" });
     const [x, y] = ["X", "Y"].map((axis) => sum(places, axis) / places.length);
-    return { cluster, shape, label, x, y, radius: Math.sqrt(places.length) };
+    return { cluster, shape, label, x, y, top: extent(places.map(({ Y }) => Y))[0], radius: Math.sqrt(places.length) };
   }
 
   #fit(centre) {
@@ -138,6 +140,8 @@ export class ClusterMap {
         Math.abs(other.y - y) < (other.height + height) / 2 + gap;
       const isFree = (y) => y > height / 2 && y < clientHeight - height / 2 && !shown.some(touches(y));
       const heights = [0, -0.5, 0.5].map((shift) => down + shift * island.radius * this.#view.scale);
+      // Where the dots are few and large, a name goes above them.
+      if (this.#view.scale > SPARSE) heights.unshift(this.#onScreen(0, island.top - 0.5)[1] - height / 2);
       const y = across > 0 && across < clientWidth && heights.find(isFree);
       island.label.style.visibility = y ? "visible" : "hidden";
       if (!y) continue;

@@ -8,7 +8,7 @@ use super::{Cluster, Section, by_cluster};
 
 /// The most room that the points take, and the margin that names may use, in about a pixel.
 const ROOM: [f64; 2] = [820.0, 600.0];
-const MARGIN: [f64; 2] = [90.0, 30.0];
+const MARGIN: [f64; 2] = [90.0, 40.0];
 /// The height of a line of a name.
 const LINE: f64 = 16.0;
 
@@ -52,9 +52,13 @@ pub fn map(section: &Section) -> Html {
         // Larger clusters come first, and so get their names where room is short.
         let title = cluster.title();
         let lines: Vec<_> = title.split(", ").take(2).map(shortened).collect();
-        let centre = [0, 1].map(|axis| points.iter().map(|point| point[axis]).sum::<f64>() / points.len() as f64);
+        let mut centre = [0, 1].map(|axis| points.iter().map(|point| point[axis]).sum::<f64>() / points.len() as f64);
         let reach =
             [lines.iter().map(|line| text_width(line) / 2.0).fold(0.0, f64::max), lines.len() as f64 * LINE / 2.0];
+        // Where the dots are few and large, a name goes above them.
+        if scale > 9.0 {
+            centre[1] = points.iter().map(|point| point[1]).fold(centre[1], f64::min) - reach[1] - 10.0;
+        }
         let label = Label { centre, reach };
         if !shown.iter().any(|other| other.touches(&label)) {
             let y = |at: usize| (centre[1] - reach[1] + (at as f64 + 0.5) * LINE).round();
@@ -88,7 +92,7 @@ fn island(section: &Section, cluster: &Cluster, points: &[[f64; 2]], scale: f64)
 }
 
 fn shortened(name: &str) -> String {
-    const LENGTH: usize = 22;
+    const LENGTH: usize = 26;
     if name.chars().count() > LENGTH { format!("{}…", format!("{name:.LENGTH$}").trim_end()) } else { name.into() }
 }
 

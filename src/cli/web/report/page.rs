@@ -13,7 +13,7 @@ pub fn page(report: &Report, sections: &[Section]) -> String {
     let title = report.title.as_deref().unwrap_or(&file);
     let sheets = ["theme.css", "report.css"].iter().filter_map(|name| ASSETS.get_file(name)?.contents_utf8());
     let links = sections.iter().filter(|_| sections.len() > 1);
-    let links = links.map(|section| html!("<li><a href='#run-{}'>{}</a></li>", section.run.run, section.heading()));
+    let links = links.map(|section| html!("<li><a href='#run-{}'>{}</a></li>", section.run.run, section.run.heading));
     html!(
         "<!doctype html>\n<html lang='en'><head><meta charset='utf-8'>\n\
          <meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
@@ -58,10 +58,6 @@ pub fn anchor(section: &Section, cluster: &Cluster) -> String {
 }
 
 impl Section {
-    fn heading(&self) -> &str {
-        self.run.name.as_deref().unwrap_or(&self.run.corpus)
-    }
-
     fn clustered(&self) -> usize {
         self.clusters.iter().map(|cluster| cluster.size).sum()
     }
@@ -87,7 +83,7 @@ impl Section {
              <figcaption class='muted'>{} Alike clusters lie near each other.</figcaption></figure>\n{}</div>\n\
              <div class='clusters'>{}</div>\n<p class='muted'>Run {} of {}, by the method {}, on {}.</p></section>\n",
             self.run.run,
-            if is_headed { html!("<h2>{}</h2>", self.heading()) } else { Html::default() },
+            if is_headed { html!("<h2>{}</h2>", self.run.heading) } else { Html::default() },
             counted(total, "document"),
             counted(self.clusters.len(), "cluster"),
             shares,
