@@ -1,5 +1,6 @@
 fn main() {
     // `include_dir!` notices an edited file, but not a new one.
-    println!("cargo::rerun-if-changed=sql");
-    println!("cargo::rerun-if-changed=migrations");
+    for folder in ["sql", "migrations", "src/cli/web/assets"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
 }

@@ -56,7 +56,8 @@ END
 
 -- Counts the words of a corpus's new and edited documents; of all of them, if its tokeniser has changed.
 CREATE PROCEDURE Vectorize_Corpus
-    @corpus text
+    @corpus     text,
+    @all_counts object OUTPUT
 AS
 BEGIN
     CREATE TEMP TABLE IF NOT EXISTS docword_uncounted (Doc INTEGER PRIMARY KEY);
@@ -78,7 +79,7 @@ BEGIN
     END
 
     IF (EXISTS (SELECT 1 FROM docword_uncounted))
-        EXEC Vectorize_Count @corpus, @tokenizer;
+        EXEC Vectorize_Count @corpus, @tokenizer, @all_counts OUTPUT;
 
     IF (@tokenizer IS NOT @previous)
     BEGIN
@@ -159,8 +160,9 @@ END
 -- Fills DocWord and WordText for the documents in docword_uncounted (thesis 5.2.1).
 -- Another thread counts one batch while SQLite stores the batch before it.
 CREATE PROCEDURE Vectorize_Count
-    @corpus    text,
-    @tokenizer text
+    @corpus     text,
+    @tokenizer  text,
+    @all_counts object OUTPUT
 AS
 BEGIN
     DECLARE @counter object = word_counter(
@@ -188,6 +190,8 @@ BEGIN
         SET @done = @done + @read;
         PROGRESS 'Counting words', @done, @total;
     END
+
+    SET @all_counts = all_counted(@counter);
 
     INSERT INTO WordText (Word, Corpus, Stem, Text, Spellings)
     SELECT Word, @corpus, Stem, Text, Spellings FROM new_words(@counter);

@@ -92,7 +92,7 @@ CREATE PROCEDURE EM_Iterate
     @weights   object,
     @members   object OUTPUT,
     @fixed     object = NULL,  -- documents that are held in their clusters
-    @max_iter  int = 10,
+    @max_iter  int = 8,
     @threshold float = 0.003,  -- stop when no more than this share of the documents moves
     @smoothing float = 2,      -- A, as a multiple of the mean cluster's size
     @sharpness float = 45      -- what the scores are multiplied by before the softmax

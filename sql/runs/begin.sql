@@ -20,12 +20,13 @@ CREATE PROCEDURE Run_Matrix
     @corpus text,
     @docs   object OUTPUT,
     @min_df float = NULL,  -- a word must be in at least this many documents; below 1, a share of them
-    @max_df float = NULL   -- and in at most this many
+    @max_df float = NULL,  -- and in at most this many
+    @counted any = NULL    -- from an Import just before, which spares reading its DocWord rows back
 AS
 BEGIN
     PROGRESS 'Reading vectors';
     DECLARE @counts object, @words object;
-    EXEC Run_Counts @corpus, @counts OUTPUT, @words OUTPUT;
+    EXEC Run_Counts @corpus, @counts OUTPUT, @words OUTPUT, @counted;
     SET @docs = doc_matrix(@counts, @words, @min_df, @max_df);
 
     IF (matrix_documents(@docs) > 0)
@@ -38,13 +39,18 @@ END
 
 -- The selected documents' counts, and their corpus's stems.
 CREATE PROCEDURE Run_Counts
-    @corpus text,
-    @counts object OUTPUT,
-    @words  object OUTPUT
+    @corpus  text,
+    @counts  object OUTPUT,
+    @words   object OUTPUT,
+    @counted object = NULL
 AS
 BEGIN
-    SET @counts = SELECT doc_counts(w.Doc, w.Word, w.Weight)
-                  FROM docword_selected s CROSS JOIN DocWord w ON w.Doc = s.Doc;
+    SET @counts = NULL;
+    IF (is_object(@counted))
+        SET @counts = counted_counts(@counted, (SELECT doc_list(Doc) FROM docword_selected));
+    IF (NOT is_object(@counts))
+        SET @counts = SELECT doc_counts(w.Doc, w.Word, w.Weight)
+                      FROM docword_selected s CROSS JOIN DocWord w ON w.Doc = s.Doc;
 
     -- Words inserted by hand need name no corpus, and no stem.
     DECLARE @has_text bit = (SELECT HasText FROM docword_corpus WHERE Corpus = @corpus);

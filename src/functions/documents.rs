@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use rusqlite::types::ValueRef::{Integer, Real};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::kernels::counts::{Counts, WordList};
+use crate::kernels::counts::{Counted, Counts, WordList};
 use crate::kernels::documents::{Bounds, Documents};
 use crate::kernels::members::Members;
 use crate::sqlite::{Aggregate, Args, Registry, Rows, Value};
@@ -19,6 +19,11 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
     })?;
 
     registry.aggregate::<Counts>("doc_counts", 3)?;
+    registry.aggregate::<DocList>("doc_list", 1)?;
+    registry.scalar("counted_counts", 2, |args| {
+        let counts = args.object::<Counted>(0)?.counts_of(&args.object::<DocList>(1)?.0)?;
+        Ok(counts.map_or(Value::Null, Value::shared))
+    })?;
     registry.aggregate::<WordList>("word_list", 2)?;
     registry.kernel("doc_matrix", 4, |args| {
         let bounds = Bounds { min_df: args.get(2)?, max_df: args.get(3)? };
@@ -91,6 +96,21 @@ impl Aggregate for WordList {
     }
 
     fn finish(self) -> Result<Value> {
+        Ok(Value::object(self))
+    }
+}
+
+#[derive(Default)]
+struct DocList(Vec<i64>);
+
+impl Aggregate for DocList {
+    fn step(&mut self, args: Args<'_>) -> Result<()> {
+        self.0.push(args.get(0)?);
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Value> {
+        self.0.sort_unstable();
         Ok(Value::object(self))
     }
 }

@@ -4,6 +4,8 @@ use anyhow::Result;
 
 use crate::sqlite::{Args, Registry};
 
+type Unary = fn(f64) -> f64;
+
 /// As SQLite's own functions read it: text may hold a number, and anything else is NULL.
 fn number(args: Args<'_>, index: usize) -> Option<f64> {
     args.get(index).ok().or_else(|| args.text(index)?.trim().parse().ok())
@@ -12,7 +14,7 @@ fn number(args: Args<'_>, index: usize) -> Option<f64> {
 pub fn register(registry: Registry<'_>) -> Result<()> {
     // Overriding one of the host's functions would make `load_extension()` fail.
     let lacks = |call: String| registry.connection().prepare(&format!("SELECT {call}")).is_err();
-    let unary: [(&str, fn(f64) -> f64); 5] = [
+    let unary: [(&str, Unary); 5] = [
         ("ln", |x| if x > 0.0 { x.ln() } else { f64::NAN }),
         ("exp", f64::exp),
         ("sqrt", f64::sqrt),

@@ -7,7 +7,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::background::Background;
-use crate::kernels::counts::WordList;
+use crate::kernels::counts::{Counted, WordList};
 use crate::sqlite::{Aggregate, Args, Registry, Rows, Value, has_table};
 use crate::text::{Sample, Settings, Spellings, Texts, Tokenizer, WordCounter, WordCounts, languages_named, names_of};
 
@@ -15,16 +15,19 @@ use crate::text::{Sample, Settings, Spellings, Texts, Tokenizer, WordCounter, Wo
 /// numbers every time.
 struct Counting {
     counter: Arc<Mutex<WordCounter>>,
+    counted: Arc<Mutex<Counted>>,
     latest: Mutex<Option<Background<WordCounts>>>,
 }
 
 impl Counting {
     fn start(&self, texts: Arc<Texts>) -> Result<Background<WordCounts>> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        let (previous, counter) = (latest.take(), self.counter.clone());
+        let (previous, counter, counted) = (latest.take(), self.counter.clone(), self.counted.clone());
         let counts = Background::start(move || {
             previous.map(|previous| previous.wait()).transpose()?;
-            Ok(counter.lock().unwrap_or_else(PoisonError::into_inner).count(&texts))
+            let counts = counter.lock().unwrap_or_else(PoisonError::into_inner).count(&texts);
+            counted.lock().unwrap_or_else(PoisonError::into_inner).extend(&texts.docs, &counts.0)?;
+            Ok(counts)
         })?;
         Ok(latest.insert(counts).clone())
     }
@@ -64,13 +67,16 @@ fn register_counting(registry: Registry<'_>) -> Result<()> {
     registry.kernel("word_counter", 3, |args| {
         let tokenizer = Tokenizer::from_json(&args.get::<String>(0)?)?;
         let counter = WordCounter::new(tokenizer, args.object::<WordList>(1)?.iter(), args.get(2)?);
-        Ok(Counting { counter: Arc::new(Mutex::new(counter)), latest: Mutex::default() })
+        Ok(Counting { counter: Arc::new(Mutex::new(counter)), counted: Arc::default(), latest: Mutex::default() })
     })?;
     registry.kernel("count_words", 2, |args| args.object::<Counting>(0)?.start(args.object(1)?))?;
     registry.rows("counted_words", "counts", "Doc, Word, Weight", |args| {
         let Some(counts) = args.optional_object::<Background<WordCounts>>(0)? else { return Ok(Rows::default()) };
         let counts = counts.wait()?;
         Ok(Rows::of_integers(counts.0.len(), move |row, column| counts.0[row][column]))
+    })?;
+    registry.kernel("all_counted", 1, |args| {
+        Ok(std::mem::take(&mut *args.object::<Counting>(0)?.counted.lock().unwrap_or_else(PoisonError::into_inner)))
     })?;
     for (name, new) in [("new_words", true), ("old_words", false)] {
         registry.rows(name, "counter", "Word, Stem, Text, Spellings", move |args| {

@@ -1,6 +1,7 @@
 //! `DocWord` and `WordText` rows as they are read, before any word is chosen.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use foldhash::HashMap;
@@ -77,6 +78,21 @@ impl Counts {
         &self.entries[self.starts[row]..self.starts.get(row + 1).copied().unwrap_or(self.entries.len())]
     }
 
+    pub fn entries(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The rows of `docs`, which are sorted.
+    pub fn of_docs(&self, docs: &[i64]) -> Result<Self> {
+        let mut chosen = Self::default();
+        for (row, &doc) in self.docs.iter().enumerate().filter(|(_, doc)| docs.binary_search(doc).is_ok()) {
+            for &(slot, count) in self.row(row) {
+                chosen.push(doc, self.slots.words[slot as usize], count.into())?;
+            }
+        }
+        Ok(chosen)
+    }
+
     /// How many documents hold the word in each slot.
     pub fn document_frequencies(&self) -> Vec<u32> {
         let mut frequencies = vec![0; self.slots.words.len()];
@@ -100,5 +116,39 @@ impl WordList {
 
     pub fn iter(&self) -> impl Iterator<Item = (i64, &str)> {
         self.words.iter().map(|(word, stem)| (*word, &self.stems[stem.clone()]))
+    }
+}
+
+/// A copy of the counts that an import has just stored, which spares a method reading them back.
+#[derive(Default)]
+pub struct Counted {
+    /// Sorted; those with no word are among them.
+    docs: Vec<i64>,
+    counts: Arc<Counts>,
+    is_too_large: bool,
+}
+
+impl Counted {
+    /// Past this the copy is dropped, so that an import's memory stays bounded.
+    const MAX_ENTRIES: usize = 12_000_000;
+
+    /// `rows` are the `Doc, Word, Weight` rows of `docs`.
+    pub fn extend(&mut self, docs: &[i64], rows: &[[i64; 3]]) -> Result<()> {
+        if self.is_too_large || self.counts.entries() + self.docs.len() > Self::MAX_ENTRIES {
+            *self = Self { is_too_large: true, ..Self::default() };
+        } else if let Some(counts) = Arc::get_mut(&mut self.counts) {
+            rows.iter().try_for_each(|&[doc, word, weight]| counts.push(doc, word, weight as f64))?;
+            self.docs.extend(docs);
+        }
+        Ok(())
+    }
+
+    /// The counts of `docs`, which are sorted, if it has them all.
+    pub fn counts_of(&self, docs: &[i64]) -> Result<Option<Arc<Counts>>> {
+        if docs == self.docs {
+            return Ok(Some(self.counts.clone()));
+        }
+        let has_all = docs.iter().all(|doc| self.docs.binary_search(doc).is_ok());
+        has_all.then(|| self.counts.of_docs(docs).map(Arc::new)).transpose()
     }
 }

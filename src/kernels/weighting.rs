@@ -2,12 +2,11 @@
 
 mod scheme;
 
-use std::sync::LazyLock;
-
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::documents::Documents;
+use super::simd::{ln_in_place, vectorised};
 use super::sparse::{Sparse, SparseRow};
 pub use scheme::{Scheme, Weights, truncated};
 
@@ -46,18 +45,29 @@ pub struct Weighted {
 }
 
 impl Local {
-    #[inline]
+    fn of_all(self, counts: &[f32], weights: &mut [f32]) {
+        vectorised(
+            #[inline(always)]
+            || weights.iter_mut().zip(counts).for_each(|(weight, &count)| *weight = self.of(count)),
+        );
+    }
+
+    #[inline(always)]
     pub fn of(self, count: f32) -> f32 {
-        static SMALL: LazyLock<[f32; 64]> = LazyLock::new(|| std::array::from_fn(|count| 1.0 + (count as f32).ln()));
         match self {
-            // Below 1 the logarithm would turn negative.
-            Self::Sublinear if count <= 1.0 => count,
-            Self::Sublinear if count < 64.0 && count == count as usize as f32 => SMALL[count as usize],
-            Self::Sublinear => 1.0 + count.ln(),
+            Self::Sublinear => sublinear(count),
             Self::Count => count,
             Self::Boolean => 1.0,
         }
     }
+}
+
+/// 1 + ln count; below 1, where that would turn negative, the count itself.
+#[inline(always)]
+fn sublinear(count: f32) -> f32 {
+    let mut logarithm = [count];
+    ln_in_place(&mut logarithm);
+    if count <= 1.0 { count } else { 1.0 + logarithm[0] }
 }
 
 /// ln((n + 1) / df): the added 1 leaves some weight on a word that every document holds.
@@ -73,9 +83,8 @@ impl Weighting {
 
     /// Writes one document's weights.
     pub fn weigh(&self, counts: SparseRow<'_>, weights: &mut [f32]) {
-        for (weight, (word, count)) in weights.iter_mut().zip(counts.iter()) {
-            *weight = self.local.of(count) * self.global[word];
-        }
+        self.local.of_all(counts.values, weights);
+        weights.iter_mut().zip(counts.indices).for_each(|(weight, &word)| *weight *= self.global[word as usize]);
         let wide = weights.iter().map(|&weight| f64::from(weight));
         let size = match self.scale {
             Scale::UnitLength => wide.map(|weight| weight * weight).sum::<f64>().sqrt(),
@@ -100,9 +109,10 @@ impl Weighting {
             })
             .collect();
         let by_word = counts_by_word.map_rows(|word, counts, out| {
-            for (weight, (doc, count)) in out.iter_mut().zip(counts.iter()) {
-                *weight = self.local.of(count) * self.global[word] * factors[doc];
-            }
+            self.local.of_all(counts.values, out);
+            out.iter_mut()
+                .zip(counts.indices)
+                .for_each(|(weight, &doc)| *weight *= self.global[word] * factors[doc as usize]);
         });
         Weighted { weighting: self, by_doc, by_word }
     }

@@ -270,7 +270,11 @@ impl<'a> Interpreter<'a> {
                 (None | Some(Value::Null), Some(default)) => self.evaluate(default, &frame)?,
                 (value, _) => value.unwrap_or_default(),
             };
-            if caller.depth == 0 && argument.is_some() && !parameter.output {
+            if caller.depth == 0
+                && argument.is_some()
+                && !parameter.output
+                && !matches!(value, Value::Object(_) | Value::Null)
+            {
                 self.call_arguments.insert(name[1..].into(), value.to_json());
             }
             frame.variables.declare(name, parameter.kind, value)?;

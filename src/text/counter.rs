@@ -10,7 +10,7 @@ use super::tokenizer::{Forms, Tokenizer};
 /// A batch of documents' texts.
 #[derive(Default)]
 pub struct Texts {
-    docs: Vec<i64>,
+    pub docs: Vec<i64>,
     texts: Strings,
 }
 
