@@ -28,6 +28,7 @@ INSERT INTO docword_state VALUES (NULL, NULL);
 CREATE TABLE docword_model (
     Model    INTEGER PRIMARY KEY AUTOINCREMENT,
     Checksum INTEGER NOT NULL,  -- of Bytes: the key under which readers cache it
+    Embedder TEXT,              -- as in docword_embedding, if the model uses embeddings
     Bytes    BLOB NOT NULL
 );
 
@@ -56,7 +57,7 @@ CREATE TABLE docword_member (
     Score         REAL,
     SecondCluster INTEGER,
     SecondScore   REAL,
-    Status        TEXT,     -- why a document has no cluster
+    Status        TEXT,     -- why a document has no cluster, or 'unplaced' if it fits its own badly
     Component     INTEGER,  -- which part of a merged cluster it is in
     PRIMARY KEY (Run, Doc)
 ) WITHOUT ROWID;
@@ -193,7 +194,9 @@ LEFT JOIN docword_cluster c ON c.Run = m.Run AND c.Cluster = m.Cluster;
 
 CREATE VIEW RunClusterSummary AS
 SELECT r.Run, r.Name AS RunName, c.Cluster, c.Name, c.Size, c.Keywords,
-       coalesce(d.Text, d.Name) AS Example, d.Doc AS ExampleDoc
+       coalesce(d.Text, d.Name) AS Example, d.Doc AS ExampleDoc,
+       (SELECT count(*) FROM docword_member m
+        WHERE m.Run = c.Run AND m.Cluster = c.Cluster AND m.Status = 'unplaced') AS Unplaced
 FROM ClusterRun r
 JOIN docword_cluster c ON c.Run = r.Run
 LEFT JOIN DocText d ON d.Doc = (SELECT e.Doc FROM docword_example e
@@ -254,7 +257,7 @@ SELECT Doc, Corpus, Name, Cluster, ClusterName, Score, Label, Text, Fields,
 FROM RunDocCluster WHERE Run = (SELECT CurrentRun FROM docword_state);
 
 CREATE VIEW ClusterSummary AS
-SELECT Cluster, Name, Size, Keywords, Example, ExampleDoc
+SELECT Cluster, Name, Size, Keywords, Example, ExampleDoc, Unplaced
 FROM RunClusterSummary WHERE Run = (SELECT CurrentRun FROM docword_state);
 
 CREATE VIEW ClusterExample AS

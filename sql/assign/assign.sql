@@ -26,7 +26,9 @@ BEGIN
     DECLARE @unknown int = (SELECT count(*) FROM docword_member
                             WHERE Run = @run AND Doc IN docword_selected AND Cluster IS NULL);
     PRINT printf('Added %d %s to run %d', @count, iif(@count = 1, 'document', 'documents'), @run)
-          || iif(@unknown, printf(', %d of them with no known word and so no cluster.', @unknown), '.');
+          || iif(@unknown, printf(', %d of them with no known word and so no cluster.', @unknown), '.')
+          || iif(@declined, printf(' Non-answers: %d.', @declined), '')
+          || iif(@unplaced, printf(' Unplaced: %d.', @unplaced), '');
     IF (@propose)
         EXEC Assign_Propose @run, @corpus;
     RETURN @run;
@@ -78,7 +80,8 @@ BEGIN
         EXEC Run_StoreMembers @run, @docs, model_assign(@model, @docs, model_place(@model, @docs), @numbering);
         SET @last, @done = (SELECT max(Doc) FROM docword_batch), @done + @batch_size;
     END
-    INSERT OR IGNORE INTO docword_member (Run, Doc, Status) SELECT @run, Doc, 'no known words' FROM docword_selected;
+    EXEC Answers_AddUnclustered @run, 'no known words';
+    EXEC Answers_MarkUnplaced @run;
 END
 
 -- Lists the new topics that Assign has seen in a run.

@@ -56,6 +56,7 @@ CREATE PROCEDURE Classify_Begin
     @labels object OUTPUT,
     @folds  int = 5,
     @seed   int = 0,
+    LIKE Embed_Matrix,
     LIKE Run_Select,
     LIKE Run_Matrix
 AS
@@ -78,6 +79,7 @@ BEGIN
     -- A word that most documents hold cannot make a cluster, but it may well mark the commonest topic.
     SET @max_df = coalesce(@max_df, (SELECT count(*) FROM docword_selected));
     EXEC Run_Matrix @corpus, @docs OUTPUT, *;
+    EXEC Embed_AsAskedOrRun @corpus, @docs OUTPUT, *;
 
     SET @labels = doc_labels(@docs, (SELECT label_list(Doc, Topic) FROM docword_taught), @folds, @seed);
     IF (labels_topics(@labels) < 2)

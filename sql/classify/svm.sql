@@ -62,7 +62,8 @@ BEGIN
     IF (coalesce(@phrases, (SELECT avg(Length) <= 50 FROM cdc_documents(@docs))))
         SET @phrase_vectors = phrase_vectors(@docs, (SELECT text_list(Doc, Text)
                                                      FROM docword_selected CROSS JOIN DocText USING (Doc)));
-    SET @features = svm_features(tf_idf(@docs), iif(is_object(@phrase_vectors), 0.6, 1), @phrase_vectors, 1);
+    SET @features = svm_features(tf_idf(@docs), iif(is_object(@phrase_vectors), 0.6, 1), @phrase_vectors, 1,
+                                 embedding_points(@docs), 1);
 END
 
 -- Trains an SVM for each topic by dual coordinate descent, and gives the asked documents' margins:

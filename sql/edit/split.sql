@@ -12,17 +12,19 @@ BEGIN
     EXEC Run_FindCluster @run, @cluster OUTPUT;
 
     DECLARE @corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @run);
-    DECLARE @within object, @scorer object, @parts object, @placed object;
+    DECLARE @within object, @scorer object, @parts object, @placed object, @model object;
     EXEC Run_ClearSelection;
     INSERT INTO docword_selected SELECT Doc FROM docword_member WHERE Run = @run AND Cluster = @cluster;
     EXEC Run_Matrix @corpus, @within OUTPUT;
+    EXEC Run_Load @run, @model OUTPUT;
+    EXEC Embed_ForModel @model, @within OUTPUT;
     EXEC Run_CheckK @within, @k OUTPUT;
     IF (@k < 2)
         THROW printf('cluster %d cannot be split into fewer than 2 parts, nor can copies of one text', @cluster);
     EXEC EM_Fit @within, @k OUTPUT, @scorer = @scorer OUTPUT, @seed = @seed;
     EXEC Run_Model @corpus, @within, @scorer, NULL, 1, @parts OUTPUT, @placed OUTPUT;
 
-    DECLARE @docs object, @model object;
+    DECLARE @docs object;
     EXEC Edit_Begin @run OUTPUT, printf('split cluster %d into %d', @cluster, @k);
     EXEC Edit_Read @run, @corpus OUTPUT, @docs OUTPUT, @model OUTPUT;
 

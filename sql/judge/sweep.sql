@@ -14,14 +14,14 @@ CREATE PROCEDURE Sweep
     LIKE PAM_Vectors,
     LIKE PAM_Fit,
     LIKE Vectors_Truncate,
-    LIKE Run_Begin
+    LIKE Embed_Begin
 AS
 BEGIN
     SET @method, @k_max = lower(@method), coalesce(@k_max, max(20, @k_min));
     EXEC Sweep_Check *;
 
     DECLARE @k numeric = @k_min, @docs object, @used object;
-    EXEC Run_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, *;
+    EXEC Embed_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, @mixes = (@method = 'em'), *;
     EXEC Vectors_Truncate @docs, @used OUTPUT, *;
     EXEC Measure_Labels @label;
     SET @name = NULL;  -- A name may choose the corpus, but no fit continues its run.
@@ -61,7 +61,7 @@ BEGIN
         ELSE
         BEGIN
             EXEC KMeans_Fit @used, @vectors, @k OUTPUT, @members OUTPUT, *;
-            EXEC Sweep_Place @used, centre_scorer(@vectors, kmeans_centres(@vectors, @members)), @members OUTPUT;
+            EXEC Sweep_Place @used, centre_scorer(@used, @vectors, kmeans_centres(@vectors, @members)), @members OUTPUT;
         END
 
         EXEC Measure_Clusters @yardstick, @members;
@@ -115,7 +115,7 @@ BEGIN
     IF (@classic)
         RETURN;
     IF (@method <> 'pam')
-        EXEC Vectors_Make @docs, @points OUTPUT, @seed, @dimensions = min(max(2 * @k_max, 32), 200);
+        EXEC Vectors_OfWords @docs, @points OUTPUT, @seed, @dimensions = min(max(2 * @k_max, 32), 200);
     ELSE IF (@dimensions IS NULL)
         SET @points = @vectors;
 END

@@ -26,7 +26,8 @@ BEGIN
     DECLARE @weights object = em_weights(@docs), @members object, @mixture object, @smoothing float;
     DECLARE @thrift float = 0.1 + 5.0 / max(20, matrix_documents(@docs));
     DECLARE @small bit = matrix_entries(@docs) < 50000;
-    EXEC KMeans_Best lsa(tf_idf(@docs), @most, 2, @seed), @most, @seed, iif(@small, 5, 1), @members OUTPUT;
+    DECLARE @points object = beside_embeddings(lsa(tf_idf(@docs), @most, 2, @seed), 1.2, @docs, @seed);
+    EXEC KMeans_Best @points, @most, @seed, iif(@small, 5, 1), @members OUTPUT;
     EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = 2;
 
     WHILE (members_k(@members) > 1)

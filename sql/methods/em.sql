@@ -15,12 +15,12 @@ CREATE PROCEDURE EM
     LIKE EM_Fit,
     LIKE Vectors_Truncate,
     LIKE EM_Keep,
-    LIKE Run_Begin,
+    LIKE Embed_Begin,
     LIKE Run_Save
 AS
 BEGIN
     DECLARE @docs object, @used object, @weights object, @members object, @scorer object, @exact object, @run int;
-    EXEC Run_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, *;
+    EXEC Embed_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, @mixes = 1, *;
     EXEC Vectors_Truncate @docs, @used OUTPUT, *;
     EXEC EM_Weigh @used, @classic, @weighting, @weights OUTPUT;
 

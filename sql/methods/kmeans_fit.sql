@@ -31,7 +31,9 @@ CREATE PROCEDURE KMeans_Start
 AS
 BEGIN
     PROGRESS 'Finding a start';
-    IF (is_object(@points))
+    IF (is_embedded(@docs))
+        SET @points = embedding_points(@docs, min(max(16, 2 * @k), 200), @seed);
+    ELSE IF (is_object(@points))
         SET @points = first_dimensions(@points, 2 * @k);
     ELSE
         SET @points = lsa(tf_idf(@docs), min(2 * @k, 200), 2, @seed);

@@ -12,12 +12,12 @@ CREATE PROCEDURE PAM
     LIKE PAM_Fit,
     LIKE Vectors_Truncate,
     LIKE PAM_Keep,
-    LIKE Run_Begin,
+    LIKE Embed_Begin,
     LIKE Run_Save
 AS
 BEGIN
     DECLARE @docs object, @used object, @vectors object, @weights object, @matrix object, @partition object, @run int;
-    EXEC Run_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, *;
+    EXEC Embed_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, @mixes = 0, *;
     IF (@k IS NULL)
         EXEC Run_ChooseK @docs, @seed, @k OUTPUT;
     EXEC Vectors_Truncate @docs, @used OUTPUT, *;
@@ -43,6 +43,11 @@ CREATE PROCEDURE PAM_Vectors
     @dimensions int = NULL      -- of LSA; 0 keeps the words
 AS
 BEGIN
+    IF (is_embedded(@docs))
+    BEGIN
+        SET @vectors = embedding_points(@docs);
+        RETURN;
+    END
     SET @weighting = coalesce(@weighting, iif(@classic, 'tfidf', 'log_tfidf'));
 
     -- Twice k is best, but in a tiny corpus the dimensions past k are mostly noise.

@@ -44,7 +44,7 @@ BEGIN
     SET @medoids = SELECT hard_members(@docs, doc_clusters(Medoid, Component)) FROM docword_medoid_component;
     SET @members = SELECT hard_members(@docs, doc_clusters(Doc, Component))
                    FROM PAM_DocSel JOIN docword_medoid_component USING (Medoid);
-    DECLARE @scorer object = centre_scorer(@vectors, medoid_centres(@vectors, @medoids));
+    DECLARE @scorer object = centre_scorer(@docs, @vectors, medoid_centres(@vectors, @medoids));
 
     EXEC Run_Save 'pam', @corpus, @docs, @scorer, @members, @fill_empty = 0, @run = @run OUTPUT, *;
     EXEC PAM_ShowMedoids @run;

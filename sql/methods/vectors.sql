@@ -12,8 +12,20 @@ BEGIN
         SET @used = matrix_truncated(@docs, @truncate);
 END
 
--- Documents at unit length, for the methods that compare by cosine: on their words, or on LSA dimensions.
+-- Documents at unit length, for the methods that compare by cosine: their embeddings, if they have any.
 CREATE PROCEDURE Vectors_Make
+    @docs    object,
+    @vectors object OUTPUT,
+    LIKE Vectors_OfWords
+AS
+BEGIN
+    SET @vectors = embedding_points(@docs);
+    IF (NOT is_object(@vectors))
+        EXEC Vectors_OfWords @docs, @vectors OUTPUT, *;
+END
+
+-- Documents at unit length, on their words or on LSA dimensions.
+CREATE PROCEDURE Vectors_OfWords
     @docs       object,
     @vectors    object OUTPUT,
     @seed       int = 0,

@@ -37,7 +37,7 @@ BEGIN
     THROW printf('none of the %d documents has a usable word', (SELECT count(*) FROM docword_selected));
 END
 
--- The selected documents' counts, and their corpus's stems.
+-- The selected documents' counts, but for the non-answers', and their corpus's stems.
 CREATE PROCEDURE Run_Counts
     @corpus  text,
     @counts  object OUTPUT,
@@ -45,12 +45,17 @@ CREATE PROCEDURE Run_Counts
     @counted object = NULL
 AS
 BEGIN
+    DECLARE @non_answers object;
+    EXEC Answers_List @corpus, @non_answers OUTPUT;
+
     SET @counts = NULL;
     IF (is_object(@counted))
-        SET @counts = counted_counts(@counted, (SELECT doc_list(Doc) FROM docword_selected));
+        SET @counts = counted_counts(@counted, (SELECT doc_list(Doc) FROM docword_selected LEFT JOIN DocText USING (Doc)
+                                                WHERE NOT is_non_answer(@non_answers, Text)));
     IF (NOT is_object(@counts))
         SET @counts = SELECT doc_counts(w.Doc, w.Word, w.Weight)
-                      FROM docword_selected s CROSS JOIN DocWord w ON w.Doc = s.Doc;
+                      FROM docword_selected s LEFT JOIN DocText d ON d.Doc = s.Doc CROSS JOIN DocWord w ON w.Doc = s.Doc
+                      WHERE NOT is_non_answer(@non_answers, d.Text);
 
     -- Words inserted by hand need name no corpus, and no stem.
     DECLARE @has_text bit = (SELECT HasText FROM docword_corpus WHERE Corpus = @corpus);

@@ -25,6 +25,8 @@ CREATE PROCEDURE Run_ReadBatch
 AS
 BEGIN
     DECLARE @counts object, @words object, @reader object, @tokenizer text = model_tokenizer(@model);
+    DECLARE @non_answers object;
+    EXEC Answers_List @corpus, @non_answers OUTPUT;
 
     -- If the corpus's tokeniser has changed since the fit, DocWord is not what the model expects.
     IF (@tokenizer <> (SELECT Tokenizer FROM docword_corpus WHERE Corpus = @corpus))
@@ -32,14 +34,17 @@ BEGIN
         SET @reader = text_reader(@tokenizer);
         SET @counts, @words =
             SELECT doc_counts(b.Doc, s.Word, s.Weight), word_list(s.Word, s.Stem)
-            FROM docword_batch b CROSS JOIN DocText d ON d.Doc = b.Doc CROSS JOIN read_stems(@reader, d.Text) s;
+            FROM docword_batch b CROSS JOIN DocText d ON d.Doc = b.Doc CROSS JOIN read_stems(@reader, d.Text) s
+            WHERE NOT is_non_answer(@non_answers, d.Text);
     END
     ELSE
     BEGIN
         SET @counts = SELECT doc_counts(w.Doc, w.Word, w.Weight)
-                      FROM docword_batch b CROSS JOIN DocWord w ON w.Doc = b.Doc;
+                      FROM docword_batch b LEFT JOIN DocText d ON d.Doc = b.Doc CROSS JOIN DocWord w ON w.Doc = b.Doc
+                      WHERE NOT is_non_answer(@non_answers, d.Text);
         SET @words = SELECT word_list(Word, coalesce(Stem, Text)) FROM WordText
                      WHERE Corpus = @corpus OR (Corpus IS NULL AND @tokenizer IS NULL);
     END
     SET @docs = model_matrix(@model, @counts, @words);
+    EXEC Embed_ForModel @model, @docs OUTPUT;
 END

@@ -38,6 +38,7 @@ BEGIN
 
     EXEC Run_Name @run, @docs;
     EXEC Run_PlaceDeferred @run, @corpus;
+    EXEC Answers_Report @run;
     IF (@earlier IS NOT NULL)
         EXEC Refit_Report @run, @earlier;
     UPDATE docword_state SET CurrentRun = @run;
@@ -142,14 +143,9 @@ BEGIN
     EXEC Run_StoreModel @run, @model;
     EXEC Run_StoreMembers @run, @docs, @assigned;
 
-    DECLARE @wordless int = (SELECT count(*) FROM docword_selected) - matrix_documents(@docs);
-    IF (@wordless > 0)
-    BEGIN
-        INSERT OR IGNORE INTO docword_member (Run, Doc, Status) SELECT @run, Doc, 'no words' FROM docword_selected;
-        IF (changes() > 0)
-            PRINT @wordless || iif(@wordless = 1, ' document has', ' documents have')
-                || ' no usable word, and so no cluster.';
-    END
+    IF ((SELECT count(*) FROM docword_selected) > matrix_documents(@docs))
+        EXEC Answers_AddUnclustered @run, 'no words';
+    EXEC Answers_MarkUnplaced @run;
 
     DELETE FROM docword_node WHERE Run = @run;
     INSERT INTO docword_node (Run, Node, Parent, Distance, Clusters)
@@ -169,7 +165,7 @@ BEGIN
     DECLARE @bytes blob = model_bytes(@model), @old int = (SELECT Model FROM ClusterRun WHERE Run = @run);
     DECLARE @checksum int = model_checksum(@bytes);
     IF (NOT EXISTS (SELECT 1 FROM docword_model WHERE Checksum = @checksum))
-        INSERT INTO docword_model (Checksum, Bytes) VALUES (@checksum, @bytes);
+        INSERT INTO docword_model (Checksum, Embedder, Bytes) VALUES (@checksum, model_embedder(@model), @bytes);
 
     UPDATE ClusterRun SET Model = (SELECT max(Model) FROM docword_model WHERE Checksum = @checksum) WHERE Run = @run;
     IF (@old IS NOT NULL)

@@ -20,7 +20,7 @@ END
 -- Gives the documents most like one document (CDC paper 2.5).
 CREATE PROCEDURE Similar
     @doc    any,          -- a Name as text, or a Doc number
-    @mode   text = NULL,  -- 'nearest' (the default) or 'tree'
+    @mode   text = NULL,  -- 'nearest' (the default), 'words' or 'tree'
     @run    any = NULL,
     @corpus text = NULL,
     @limit  int = 10      -- 0 for all of them

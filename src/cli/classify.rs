@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::output::OutputOptions;
 use super::script::Script;
 use super::session::SessionOptions;
+use super::vector_options::EmbeddingOptions;
 
 #[derive(Clone, Copy, ValueEnum, Serialize)]
 enum Method {
@@ -69,6 +70,9 @@ struct Parameters {
     /// For cm1 and cm2, cluster exactly as the paper does
     #[arg(long)]
     classic: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    embeddings: EmbeddingOptions,
 }
 
 impl Classify {

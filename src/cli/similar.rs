@@ -23,7 +23,8 @@ pub struct Similar {
     document: String,
     /// Which documents are alike
     #[arg(long, default_value = "nearest", ignore_case = true, value_parser = PossibleValuesParser::new([
-        PossibleValue::new("nearest").alias("default").help("The nearest in the whole corpus"),
+        PossibleValue::new("nearest").alias("default").help("The nearest in the whole corpus, by embeddings if the run has them"),
+ PossibleValue::new("words").help("The nearest by their words"),
         PossibleValue::new("tree").help("Its neighbours in its cluster's minimum spanning tree"),
     ]))]
     mode: String,

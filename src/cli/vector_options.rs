@@ -30,4 +30,21 @@ pub struct VectorOptions {
     /// The megabytes that PAM's dissimilarities may take before it samples [default: 64 or 256]
     #[arg(long, value_name = "MB")]
     memory: Option<f64>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    embeddings: EmbeddingOptions,
+}
+
+/// Each is a parameter of `Embed_Matrix`.
+#[derive(Args, Serialize)]
+pub struct EmbeddingOptions {
+    /// Embed the texts with a sentence-transformer: a folder, or a name to download, such as all-MiniLM-L6-v2
+    #[arg(long, value_name = "NAME_OR_FOLDER")]
+    model: Option<String>,
+    /// The column that holds your own embeddings, as JSON arrays or float32 blobs
+    #[arg(long, value_name = "COLUMN", conflicts_with = "model")]
+    embedding: Option<String>,
+    /// How much the embeddings count beside the words [default: 2, and less for a model on long texts]
+    #[arg(long, value_name = "WEIGHT")]
+    embedding_weight: Option<f64>,
 }

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::kernels::em::{EmData, e_step, m_step, prune};
 use crate::model::Scorer;
+use crate::model::embedded::Embedded;
 use crate::model::linear::Linear;
 use crate::sqlite::{Args, Registry};
 
@@ -19,8 +20,11 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
         let sharpness = positive(args, 3, "sharpness")?;
         Ok(prune(&*args.object(0)?, &*args.object(1)?, &*args.object(2)?, sharpness, args.size(4)?))
     })?;
-    registry
-        .kernel("em_scorer", 2, |args| Ok(Scorer::Linear(Linear::from_mixture(&*args.object(0)?, &*args.object(1)?))))
+    registry.kernel("em_scorer", 2, |args| {
+        let (data, mixture) = (args.object(0)?, args.object(1)?);
+        let of_words = || Scorer::Linear(Linear::from_mixture(&data, &mixture));
+        Ok(Embedded::from_mixture(&data, &mixture).map_or_else(of_words, Scorer::Embedded))
+    })
 }
 
 fn positive(args: Args<'_>, index: usize, name: &str) -> Result<f32> {

@@ -8,6 +8,7 @@ use crate::kernels::lsa::{first_dimensions, lsa};
 use crate::kernels::vectors::Vectors;
 use crate::kernels::weighting::Weighting;
 use crate::model::Scorer;
+use crate::model::embedded::Embedded;
 use crate::model::linear::Linear;
 use crate::sqlite::{Registry, Value};
 
@@ -34,7 +35,11 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
     })?;
     registry.kernel("kmeans_assign", 2, |args| Ok(nearest_centres(&*args.object(0)?, &*args.object(1)?)))?;
     registry.kernel("kmeans_centres", 2, |args| Ok(mean_centres(&*args.object(0)?, &*args.object(1)?)))?;
-    registry.kernel("centre_scorer", 2, |args| {
-        Ok(Scorer::Linear(Linear::from_centres(&*args.object(0)?, &*args.object(1)?)?))
+    registry.kernel("centre_scorer", 3, |args| {
+        let (documents, vectors, centres) = (args.object(0)?, args.object(1)?, args.object(2)?);
+        match *vectors {
+            Vectors::Dense(_, None) => Embedded::from_centres(&documents, &vectors, &centres).map(Scorer::Embedded),
+            _ => Linear::from_centres(&vectors, &centres).map(Scorer::Linear),
+        }
     })
 }

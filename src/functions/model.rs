@@ -24,7 +24,9 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
         Box::new(|args| Model::from_bytes(args.raw(0).as_blob().unwrap_or_default()).map(Value::object)),
     )?;
     registry.kernel("model_matrix", 3, |args| {
-        Ok(Documents::in_vocabulary(&*args.object(1)?, &*args.object(2)?, &args.object::<Model>(0)?.vocabulary.stems))
+        let model = args.object::<Model>(0)?;
+        let least_words = usize::from(model.embedded().is_none());
+        Ok(Documents::in_vocabulary(&*args.object(1)?, &*args.object(2)?, &model.vocabulary.stems, least_words))
     })?;
     registry.kernel("model_following", 3, |args| {
         args.object::<Model>(0)?.following(&*args.object(1)?, &*args.object(2)?)

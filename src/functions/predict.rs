@@ -1,17 +1,20 @@
-//! `docword_predict(text [, run])`.
+//! `docword_predict(text [, run [, embedding]])`.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result};
 use foldhash::HashMap;
 use rusqlite::{Connection, OptionalExtension};
 
+use super::embedding::given_embedding;
+use crate::embedding::{self, Encoder, vector};
 use crate::import::Source;
 use crate::model::Model;
 use crate::model::clusters::Numbering;
 use crate::model::predictor::Predictor;
 use crate::schema;
 use crate::sqlite::{Registry, Rows, Value};
+use crate::text::NonAnswers;
 
 /// One query may compare a few runs, row by row.
 const CACHED_RUNS: usize = 4;
@@ -25,6 +28,9 @@ struct Run {
     predictor: Arc<Predictor>,
     numbering: Numbering,
     names: HashMap<u32, Option<String>>,
+    non_answers: NonAnswers,
+    /// Opened by the first text that has no stored embedding.
+    encoder: OnceLock<Encoder>,
 }
 
 /// The latest last.
@@ -43,10 +49,18 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
         Ok(rows.into_iter().collect())
     })?;
     let cache = Mutex::new(Cache::default());
-    registry.rows("docword_predict", "text, run", "Cluster, ClusterName, Score, Rank", move |args| {
+    registry.rows("docword_predict", "text, run, embedding", "Cluster, ClusterName, Score, Rank", move |args| {
         let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
         let run = args.with_connection(|connection| cache.find(connection, args.value(1)))?;
-        let ranked = run.predictor.predict(&args.text(0).unwrap_or_default(), &run.numbering);
+        let text = args.text(0).unwrap_or_default();
+        if run.non_answers.contains(&text) {
+            return Ok(Rows::default());
+        }
+        let embedding = match given_embedding(args, 2).context("cannot read the embedding")? {
+            None => args.with_connection(|connection| run.embedding(connection, &text))?,
+            given => given,
+        };
+        let ranked = run.predictor.predict(&text, embedding.as_deref(), &run.numbering)?;
         Ok(Rows::new(ranked.len(), move |row, column| match column {
             0 => ranked[row].cluster.into(),
             1 => run.names.get(&ranked[row].cluster).cloned().flatten().into(),
@@ -54,6 +68,29 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
             _ => (row + 1).into(),
         }))
     })
+}
+
+impl Run {
+    /// The one that is stored for this text, or else the model's. A new text has none from a column.
+    fn embedding(&self, connection: &Connection, text: &str) -> Result<Option<Vec<f32>>> {
+        let Some(embedded) = self.predictor.model.embedded().filter(|_| !text.trim().is_empty()) else {
+            return Ok(None);
+        };
+        let embedder = &embedded.space.embedder;
+        let sql = "SELECT Vector FROM docword_embedding WHERE Digest = ?1 AND Embedder = ?2
+                   AND length(Vector) = 4 * ?3 ORDER BY Vector";
+        let wanted = (embedding::digest(text), embedder, embedded.space.mean.len() as i64);
+        if let Some(stored) = connection.query_row(sql, wanted, |row| row.get::<_, Vec<u8>>(0)).optional()? {
+            return vector::from_bytes(&stored).map(Some);
+        }
+        if embedding::is_column(embedder) {
+            return Ok(None);
+        }
+        if self.encoder.get().is_none() {
+            self.encoder.set(embedding::reopen(embedder)?).ok();
+        }
+        Ok(self.encoder.wait().embed(&[text])?.pop())
+    }
 }
 
 impl Cache {
@@ -100,6 +137,13 @@ impl Cache {
             numbering.insert(component, cluster)?;
             names.insert(cluster, name);
         }
-        Ok(Run { key, checksum, predictor, numbering, names })
+
+        let mut non_answers = NonAnswers::default();
+        let sql = "SELECT CAST(n.Text AS TEXT) FROM docword_non_answer n, ClusterRun r
+                   WHERE Run = ?1 AND coalesce(n.Corpus, r.Corpus) = r.Corpus";
+        for text in connection.prepare(sql)?.query_map([run], |row| row.get::<_, String>(0))? {
+            non_answers.insert(&text?);
+        }
+        Ok(Run { key, checksum, predictor, numbering, names, non_answers, encoder: OnceLock::new() })
     }
 }

@@ -37,7 +37,7 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
         args.with_connection(|connection| {
             let (scope, doc) = Scope::of_document(connection, &args.value(0), &args.value(2), args.text(3).as_deref())?;
             let collection = open(connection, &scope)?;
-            let hits = collection.similar(connection, doc, args.text(1).as_deref())?;
+            let hits = collection.similar(connection, scope.run, doc, args.text(1).as_deref())?;
             hit_rows(args, collection, hits, "")
         })
     })?;

@@ -141,5 +141,5 @@ pub fn restricted(
     let sized = (0..documents.len()).filter(|&row| keeps_row(row)).map(|row| (row, kept(row).count()));
     let (rows, lengths): (Vec<_>, Vec<_>) = sized.filter(|&(_, length)| length > 0).unzip();
     let counts = Sparse::from_rows(words.len(), &lengths, |at, entries| entries.extend(kept(rows[at])));
-    Documents::new(rows.iter().map(|&row| documents.docs[row]).collect(), words, counts)
+    Documents::new(rows.iter().map(|&row| documents.docs[row].clone()).collect(), words, counts)
 }

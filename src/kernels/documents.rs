@@ -2,13 +2,14 @@
 //! content alone. Words are in the order of their stems, and documents in that of their fingerprints.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::counts::{Counts, WordList};
+use super::embedded::Point;
 use super::sampled_row;
 use super::sparse::Sparse;
 
@@ -28,16 +29,18 @@ pub struct Word {
     pub df: u32,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Default)]
 pub struct Document {
     pub doc: i64,
     /// A hash of all its stems and counts, chosen or not. Copies share one, and stand together.
     pub fingerprint: u64,
     /// How many distinct words it has, chosen or not.
     pub length: u32,
+    /// Its embedding, where the run uses them.
+    pub point: Option<Arc<Point>>,
 }
 
-/// Every row has at least one word.
+/// Every row has at least one word, but for those that an embedding alone is to place.
 pub struct Documents {
     pub docs: Vec<Document>,
     pub words: Vec<Word>,
@@ -115,11 +118,12 @@ impl Documents {
         });
         let mut columns = vec![None; kept.len()];
         (0..).zip(&chosen).for_each(|(column, &slot)| columns[slot] = Some(column));
-        Ok(Self::build(counts, &stems, &columns, words.collect()))
+        Ok(Self::build(counts, &stems, &columns, words.collect(), 1))
     }
 
-    /// Keeps the words of `vocabulary`, which is sorted, and gives each its place there.
-    pub fn in_vocabulary(counts: &Counts, list: &WordList, vocabulary: &[String]) -> Self {
+    /// Keeps the words of `vocabulary`, which is sorted, and gives each its place there. A document needs
+    /// `least` of them.
+    pub fn in_vocabulary(counts: &Counts, list: &WordList, vocabulary: &[String], least: usize) -> Self {
         let (stems, frequencies) = (stems(counts, list), counts.document_frequencies());
         let column_of = |stem: &Cow<'_, str>| {
             vocabulary.binary_search_by(|known| known.as_str().cmp(stem)).ok().map(|at| at as u32)
@@ -131,21 +135,21 @@ impl Documents {
                 (word.word, word.df) = (counts.slots.words[slot], frequencies[slot]);
             }
         }
-        Self::build(counts, &stems, &columns, words)
+        Self::build(counts, &stems, &columns, words, least)
     }
 
-    fn build(counts: &Counts, stems: &[Cow<'_, str>], columns: &[Option<u32>], words: Vec<Word>) -> Self {
+    fn build(counts: &Counts, stems: &[Cow<'_, str>], columns: &[Option<u32>], words: Vec<Word>, least: usize) -> Self {
         let hashes: Vec<_> = stems.par_iter().with_min_len(1024).map(|stem| stem_hash(stem)).collect();
         let kept = |row| counts.row(row).iter().filter_map(|&(slot, count)| Some((columns[slot as usize]?, count)));
         let rows = counts.docs.par_iter().with_min_len(256).enumerate().map(|(row, &doc)| {
             let fingerprint = fingerprint(counts.row(row).iter().map(|&(slot, count)| (hashes[slot as usize], count)));
-            (Document { doc, fingerprint, length: counts.row(row).len() as u32 }, row, kept(row).count())
+            (Document { doc, fingerprint, length: counts.row(row).len() as u32, point: None }, row, kept(row).count())
         });
-        let mut rows: Vec<_> = rows.filter(|&(_, _, length)| length > 0).collect();
-        rows.par_sort_unstable_by_key(|&(document, row, _)| (document.fingerprint, row));
+        let mut rows: Vec<_> = rows.filter(|&(_, _, length)| length >= least).collect();
+        rows.par_sort_unstable_by_key(|(document, row, _)| (document.fingerprint, *row));
         let lengths: Vec<_> = rows.iter().map(|&(_, _, length)| length).collect();
         let matrix = Sparse::from_rows(words.len(), &lengths, |row, entries| entries.extend(kept(rows[row].1)));
-        Self::new(rows.iter().map(|&(document, ..)| document).collect(), words, matrix)
+        Self::new(rows.into_iter().map(|(document, ..)| document).collect(), words, matrix)
     }
 
     pub fn new(docs: Vec<Document>, words: Vec<Word>, counts: Sparse) -> Self {
@@ -174,7 +178,7 @@ impl Documents {
         let counts = Sparse::from_rows(words.len(), &lengths, |at, out| {
             out.extend(entries(at).map(|(word, count)| (columns[word], count)))
         });
-        Self::new(rows.iter().map(|&row| self.docs[row]).collect(), words, counts)
+        Self::new(rows.iter().map(|&row| self.docs[row].clone()).collect(), words, counts)
     }
 
     pub fn len(&self) -> usize {

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::dense::{BLOCK_ROWS, Dense};
 use super::documents::{Documents, Word};
+use super::embedded::{Directions, EmPoints};
 use super::members::{Members, SHARES, Share, Shares, used};
 use super::simd::{LANES, combine_rows, dot, exp_in_place, largest, ln_in_place, vectorised};
 use super::weighting::{Local, Scale, Weighted, Weighting, inverse_document_frequencies};
@@ -16,6 +17,7 @@ const SMALLEST_SHARE: f32 = 0.02;
 pub struct EmData {
     pub weights: Weighted,
     pub background: Vec<f32>,
+    pub points: Option<EmPoints>,
 }
 
 impl EmData {
@@ -32,7 +34,7 @@ impl EmData {
     pub fn weighted(documents: &Documents, weighting: Weighting) -> Self {
         let (weights, n) = (weighting.apply(documents), documents.len() as f32);
         let background = weights.by_word.rows().map(|row| (row.values.iter().sum::<f32>() / n).max(1e-20)).collect();
-        Self { weights, background }
+        Self { weights, background, points: EmPoints::of(documents) }
     }
 }
 
@@ -46,6 +48,8 @@ pub struct Mixture {
     sizes: Vec<f32>,
     /// A.
     prior: f32,
+    /// For documents with embeddings.
+    pub directions: Option<Directions>,
 }
 
 impl Mixture {
@@ -58,7 +62,8 @@ impl Mixture {
 /// `smoothing` is A as a multiple of the mean cluster's size.
 pub fn m_step(data: &EmData, members: &Members, smoothing: f32) -> Mixture {
     let sizes = members.sizes().iter().map(|&size| size as f32).collect();
-    mixture_from_sums(members.word_sums(&data.weights.by_word), sizes, &data.background, smoothing)
+    let of_words = mixture_from_sums(members.word_sums(&data.weights.by_word), sizes, &data.background, smoothing);
+    Mixture { directions: data.points.as_ref().map(|points| points.directions(members)), ..of_words }
 }
 
 /// The M-step from N, T and b, which may have been added up over many machines.
@@ -77,7 +82,7 @@ pub fn mixture_from_sums(word_sums: Dense, sizes: Vec<f32>, background: &[f32], 
             },
         );
     });
-    Mixture { log_lift, per_prior, sizes, prior }
+    Mixture { log_lift, per_prior, sizes, prior, directions: None }
 }
 
 /// Maps each document's scores under the mixture that `members` gave, with its own part taken out.
@@ -92,10 +97,13 @@ fn map_scores<T: Send + Clone + Default>(
     mapped.par_chunks_mut(BLOCK_ROWS / 4).enumerate().for_each(|(block, mapped)| {
         let (mut scores, mut own, mut weights, mut lifts) =
             (vec![0.0; table.stride()], Vec::new(), Vec::new(), Vec::new());
+        let first = block * (BLOCK_ROWS / 4);
+        let likenesses = (data.points.as_ref().zip(mixture.directions.as_ref()))
+            .map(|(points, directions)| points.scores(directions, first, &members.rows[first..][..mapped.len()]));
         vectorised(
             #[inline(always)]
             || {
-                for (doc, mapped) in (block * (BLOCK_ROWS / 4)..).zip(mapped) {
+                for (doc, mapped) in (first..).zip(mapped) {
                     let row = data.weights.by_doc.row(doc);
                     combine_rows(row, table, &mut scores);
                     // Padded with zero weights to whole registers.
@@ -126,6 +134,10 @@ fn map_scores<T: Send + Clone + Default>(
                             dot(&weights, &lifts) + share / (mixture.sizes[cluster] + mixture.prior - share / 2.0);
                     }
                     scores.iter_mut().zip(&offsets).for_each(|(score, offset)| *score += offset);
+                    if let Some(likenesses) = &likenesses {
+                        let own = &likenesses[(doc - first) * table.stride()..];
+                        scores.iter_mut().zip(own).for_each(|(score, likeness)| *score += likeness);
+                    }
                     *mapped = map(&mut scores[..offsets.len()]);
                 }
             },

@@ -12,19 +12,37 @@ use super::weighting::Weighted;
 pub fn lsa(documents: &Weighted, dimensions: usize, power_iterations: usize, seed: i64) -> Vectors {
     let Weighted { by_doc, by_word, weighting } = documents;
     let dimensions = dimensions.clamp(1, by_doc.height().min(by_doc.width()).max(1));
-    // The spare columns of a padded row cost nothing, and sharpen the last vectors.
-    let mut points = Dense::zeros(by_doc.height(), dimensions.next_multiple_of(super::simd::LANES));
-    let mut generator = random(seed);
-    (0..points.height()).for_each(|row| points.row_mut(row).fill_with(|| generator.random::<f32>() - 0.5));
-
-    let mut basis = by_word.product(&points);
+    let mut basis = by_word.product(&noise(by_doc.height(), dimensions, seed));
     for _ in 0..power_iterations {
         basis = orthonormal(&by_word.product(&by_doc.product(&basis)));
     }
-    points = by_doc.product(&basis);
+    let points = by_doc.product(&basis);
     let rotation = principal_axes(&points, dimensions, |_| 1.0);
     let projection = Projection { weighting: weighting.clone(), basis: basis.product(&rotation) };
     Vectors::Dense(points.product(&rotation).with_unit_rows(), Some(projection))
+}
+
+/// Dense points on their `count` leading axes, at unit length.
+pub fn principal_components(points: &Dense, count: usize, seed: i64) -> Dense {
+    const POWER_ITERATIONS: usize = 3;
+    if count >= points.width().min(points.height()) {
+        return points.clone();
+    }
+    let mut basis = noise(points.width(), count, seed);
+    let by_dimension = points.transposed();
+    for _ in 0..POWER_ITERATIONS {
+        basis = orthonormal(&by_dimension.product(&points.product(&basis)));
+    }
+    let reduced = points.product(&basis);
+    reduced.product(&principal_axes(&reduced, count.max(1), |_| 1.0)).with_unit_rows()
+}
+
+/// The spare columns of a padded row cost nothing, and sharpen the last vectors.
+fn noise(height: usize, width: usize, seed: i64) -> Dense {
+    let mut noise = Dense::zeros(height, width.max(1).next_multiple_of(super::simd::LANES));
+    let mut generator = random(seed);
+    (0..height).for_each(|row| noise.row_mut(row).fill_with(|| generator.random::<f32>() - 0.5));
+    noise
 }
 
 /// The same analysis in fewer dimensions.

@@ -10,6 +10,7 @@ pub mod counts;
 pub mod dense;
 pub mod documents;
 pub mod em;
+pub mod embedded;
 pub mod evaluate;
 pub mod kmeans;
 pub mod lsa;

@@ -54,6 +54,7 @@ impl Scorer {
         match self {
             Self::Linear(linear) => linear.check(words),
             Self::Contexts(contexts) => contexts.check(words),
+            Self::Embedded(embedded) => embedded.check(words),
         }
     }
 }

@@ -132,7 +132,7 @@ impl Model {
         let mut score_by = |scorer: &Scorer, words: &[u32]| {
             let (indices, values) = among(words, counts);
             let support = vocabulary.support(document, indices.iter().map(|&at| words[at as usize]));
-            (scorer.score(SparseRow { indices: &indices, values: &values }, scratch).to_vec(), support)
+            (scorer.score(document, SparseRow { indices: &indices, values: &values }, scratch).to_vec(), support)
         };
         let (mut scores, support) = score_by(&self.scorer, &self.edits.fitted);
         self.scale.apply(&mut scores, support);

@@ -4,6 +4,7 @@ mod blob;
 pub mod clusters;
 pub mod contexts;
 mod edits;
+pub mod embedded;
 pub mod linear;
 pub mod novelty;
 mod placement;
@@ -28,6 +29,7 @@ use scale::Scale;
 pub enum Scorer {
     Linear(linear::Linear),
     Contexts(contexts::Contexts),
+    Embedded(embedded::Embedded),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,13 +66,15 @@ impl Scorer {
         match self {
             Self::Linear(linear) => linear.components(),
             Self::Contexts(contexts) => contexts.components(),
+            Self::Embedded(embedded) => embedded.components(),
         }
     }
 
-    fn score<'a>(&self, counts: SparseRow<'_>, scratch: &'a mut Scratch) -> &'a mut [f32] {
+    fn score<'a>(&self, document: &Document, counts: SparseRow<'_>, scratch: &'a mut Scratch) -> &'a mut [f32] {
         match self {
             Self::Linear(linear) => linear.score(counts, scratch),
             Self::Contexts(contexts) => contexts.score(counts, scratch),
+            Self::Embedded(embedded) => embedded.score(document, counts, scratch),
         }
         &mut scratch.scores[..self.components()]
     }
@@ -85,7 +89,9 @@ impl Vocabulary {
     /// score high for matching nothing but itself.
     fn support(&self, document: &Document, words: impl Iterator<Item = u32>) -> f32 {
         let vouched = |word: u32| 1.0 - 0.9 / self.frequencies[word as usize].max(1) as f32;
-        words.map(vouched).sum::<f32>() / document.length.max(1) as f32
+        let support = words.map(vouched).sum::<f32>() / document.length.max(1) as f32;
+        // An embedding ties a document to others that share none of its words.
+        if document.point.is_some() { (1.0 + support) / 2.0 } else { support }
     }
 }
 
@@ -106,7 +112,7 @@ impl Model {
     pub fn scores<'a>(&self, document: &Document, counts: SparseRow<'_>, scratch: &'a mut Scratch) -> &'a mut [f32] {
         if self.edits.is_empty() {
             let support = self.vocabulary.support(document, counts.indices.iter().copied());
-            self.scale.apply(self.scorer.score(counts, scratch), support);
+            self.scale.apply(self.scorer.score(document, counts, scratch), support);
         } else {
             scratch.scores = self.edited_scores(document, counts, scratch);
         }

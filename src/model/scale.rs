@@ -24,13 +24,14 @@ impl Scale {
         let is_likelihood = match scorer {
             Scorer::Linear(linear) => linear.logarithmic,
             Scorer::Contexts(contexts) => matches!(contexts, Contexts::Smoothed(_)),
+            Scorer::Embedded(embedded) => embedded.is_mixture,
         };
         if !is_likelihood || documents.len() == 0 || scorer.check(documents.words.len()).is_err() {
             return Self::Similarity;
         }
         let mut scratch = Scratch::default();
         let extremes = (0..documents.len()).step_by(documents.len().div_ceil(SAMPLE)).map(|row| {
-            let scores = scorer.score(documents.counts.row(row), &mut scratch);
+            let scores = scorer.score(&documents.docs[row], documents.counts.row(row), &mut scratch);
             (scores.iter().copied().fold(f32::INFINITY, f32::min), largest(scores).1)
         });
         let (worst, best): (Vec<_>, Vec<_>) = extremes.unzip();

@@ -3,6 +3,7 @@
 //! A corpus is read into memory by its first query, and kept for as long as its stamps stay.
 
 mod cache;
+mod embeddings;
 mod hits;
 mod index;
 mod partition;
@@ -32,18 +33,22 @@ impl Collection {
         })
     }
 
-    pub fn similar(&self, connection: &Connection, doc: i64, mode: Option<&str>) -> Result<Hits> {
+    pub fn similar(&self, connection: &Connection, run: Option<i64>, doc: i64, mode: Option<&str>) -> Result<Hits> {
         // A document with no usable word has no row, and is like no other.
         let row = self.index.row_of(doc);
+        let by_words = || row.map_or_else(Hits::default, |row| ranking::nearest(&self.index, row));
         match mode.map(str::to_lowercase).as_deref() {
             None | Some("nearest" | "default") => {
-                Ok(row.map_or_else(Hits::default, |row| ranking::nearest(&self.index, row)))
+                Ok(embeddings::nearest(connection, &self.index, run, doc)?.unwrap_or_else(by_words))
             }
+            Some("words") => Ok(by_words()),
             Some("tree") => {
                 let partition = self.required_partition()?;
                 row.map_or(Ok(Hits::default()), |row| partition.tree_neighbors(connection, &self.index, row))
             }
-            Some(other) => bail!("there is no mode {other} of similar documents. The modes are nearest and tree"),
+            Some(other) => {
+                bail!("there is no mode {other} of similar documents. The modes are nearest, words and tree")
+            }
         }
     }
 }

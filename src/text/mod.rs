@@ -3,6 +3,7 @@
 //! A *token* is a stretch of the text, its *spelling* is that in lower case, and its *stem* is the
 //! word that it counts as.
 
+mod answers;
 mod characters;
 mod composite;
 mod counter;
@@ -17,6 +18,7 @@ mod settings;
 mod spellings;
 mod tokenizer;
 
+pub use answers::NonAnswers;
 pub use characters::{is_han, is_unspaced};
 pub use composite::{is_abbreviation, is_address};
 pub use counter::{Texts, WordCounter, WordCounts};

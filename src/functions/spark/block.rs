@@ -30,7 +30,7 @@ impl Block {
         let lengths: Vec<_> = self.rows.iter().map(Vec::len).collect();
         let counts = Sparse::from_rows(words, &lengths, |row, entries| entries.extend(&self.rows[row]));
         // Weighing reads the counts alone.
-        let unnamed = vec![Document { doc: 0, fingerprint: 0, length: 0 }; lengths.len()];
+        let unnamed = vec![Document::default(); lengths.len()];
         Ok(EmData::weighted(&Documents::new(unnamed, Vec::new(), counts), self.weighting))
     }
 }
