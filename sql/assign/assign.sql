@@ -23,8 +23,10 @@ BEGIN
     DELETE FROM docword_score WHERE Run = @run;
     INSERT OR IGNORE INTO docword_recent (Run, Doc) SELECT @run, Doc FROM docword_selected;
 
-    DECLARE @unknown int = (SELECT count(*) FROM docword_member
-                            WHERE Run = @run AND Doc IN docword_selected AND Cluster IS NULL);
+    DECLARE @unknown int, @declined int, @unplaced int;
+    SET @unknown, @declined, @unplaced =
+        SELECT sum(Status IN ('blank', 'no known words')), sum(Status = 'non-answer'), sum(Status = 'unplaced')
+        FROM docword_member WHERE Run = @run AND Doc IN docword_selected;
     PRINT printf('Added %d %s to run %d', @count, iif(@count = 1, 'document', 'documents'), @run)
           || iif(@unknown, printf(', %d of them with no known word and so no cluster.', @unknown), '.')
           || iif(@declined, printf(' Non-answers: %d.', @declined), '')
