@@ -26,11 +26,12 @@ INSERT INTO docword_non_answer (Text) VALUES
     ('nothing'), ('nothing else'), ('nothing really'), ('nothing to add'), ('nothing to say'), ('nothing yet'),
     ('nothing so far'), ('nothing comes to mind'), ('none so far'), ('none yet'), ('not yet'), ('not at this time'),
     ('no comment'), ('no comments'), ('no answer'), ('no response'), ('no opinion'), ('no idea'), ('no clue'),
-    ('no thanks'), ('not sure'), ('not sure yet'), ('I''m not sure'), ('I am not sure'), ('unsure'), ('idk'), ('dunno'),
+    ('no thanks'), ('not sure'), ('not sure yet'), ('I''m not sure'), ('I am not sure'), ('unsure'),
+    ('not certain'), ('no idea yet'), ('no thoughts'), ('none, thank you'), ('no, thank you'), ('idk'), ('dunno'),
     ('don''t know'), ('don''t know yet'), ('I don''t know'), ('do not know'), ('I do not know'), ('can''t say'),
-    ('prefer not to say'), ('see above'), ('same as above'), ('-'), ('--'), ('.'), ('?'),
+    ('prefer not to say'), ('see above'), ('same as above'), ('-'), ('--'), ('.'), ('?'), ('??'), ('...'),
     ('keine Ahnung'), ('weiß nicht'), ('keine Angabe'), ('nichts'), ('je ne sais pas'), ('rien'),
-    ('no sé'), ('nada'), ('ninguno'), ('sin comentarios'), ('não sei');
+    ('no sé'), ('no lo sé'), ('nada'), ('ninguno'), ('sin comentarios'), ('não sei'), ('не знаю');
 
 -- docword_predict caches the list.
 CREATE TRIGGER docword_non_answer_added AFTER INSERT ON docword_non_answer

@@ -77,6 +77,21 @@ BEGIN
               || ' To use it anyway, give --embedding-weight (@embedding_weight) 1.';
 END
 
+-- Joins the embeddings, if there are any, to the LSA dimensions that EM starts from.
+CREATE PROCEDURE Embed_Start
+    @docs   object,
+    @k      int,
+    @seed   int,
+    @points object OUTPUT
+AS
+BEGIN
+    IF (NOT is_embedded(@docs))
+        RETURN;
+    SET @points = beside_embeddings(@points, 1.2, @docs, min(@k + 1, 200), @seed);
+    IF (matrix_documents(@docs) <= 1000)
+        SET @points = drawn_together(@points, min(3, matrix_documents(@docs) / (4 * @k)));
+END
+
 -- Suggests a model, on the first run of a corpus whose texts are short or few.
 CREATE PROCEDURE Embed_Suggest
     @corpus text,

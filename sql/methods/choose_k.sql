@@ -23,10 +23,11 @@ BEGIN
     CREATE TEMP TABLE IF NOT EXISTS docword_k_merit (K INTEGER PRIMARY KEY, Merit REAL);
     DELETE FROM docword_k_merit;
 
-    DECLARE @weights object = em_weights(@docs), @members object, @mixture object, @smoothing float;
+    DECLARE @weights object = em_weights(@docs), @members object, @mixture object, @smoothing float, @gain float;
     DECLARE @thrift float = 0.1 + 5.0 / max(20, matrix_documents(@docs));
     DECLARE @small bit = matrix_entries(@docs) < 50000;
-    DECLARE @points object = beside_embeddings(lsa(tf_idf(@docs), @most, 2, @seed), 1.2, @docs, @seed);
+    DECLARE @points object = lsa(tf_idf(@docs), @most, 2, @seed);
+    EXEC Embed_Start @docs, @most, @seed, @points OUTPUT;
     EXEC KMeans_Best @points, @most, @seed, iif(@small, 5, 1), @members OUTPUT;
     EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = 2;
 
@@ -39,9 +40,12 @@ BEGIN
         SET @smoothing = 2 * @k / exp(members_entropy(@members));
         EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = iif(@small, 3, 1), @smoothing = @smoothing;
 
+        -- With embeddings the fit is mostly a cosine, and it is the square that grows as a likelihood does.
+        SET @gain = members_fit(@members) * iif(is_embedded(@docs), abs(members_fit(@members)), 1);
+
         -- One dominant topic against all the rest has a high yield and says little, so two must win clearly.
         INSERT INTO docword_k_merit (K, Merit)
-        VALUES (@k, members_fit(@members) / (members_entropy(@members) + ln(@k))
+        VALUES (@k, @gain / (members_entropy(@members) + ln(@k))
                     / power(@k, @thrift) * iif(@k = 2, 0.85, 1));
 
         SET @mixture = em_m_step(@weights, @members, @smoothing);

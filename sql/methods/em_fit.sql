@@ -76,7 +76,8 @@ CREATE PROCEDURE EM_Start
 AS
 BEGIN
     DECLARE @spare int = max(0, min((@k + 1) / 2, 100, matrix_distinct(@docs) / 2 - @k));
-    EXEC KMeans_Best beside_embeddings(@points, 1.2, @docs, @seed), @k + @spare, @seed, 1, @members OUTPUT;
+    EXEC Embed_Start @docs, @k, @seed, @points OUTPUT;
+    EXEC KMeans_Best @points, @k + @spare, @seed, 1, @members OUTPUT;
     EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = 2, *;
 
     DECLARE @mixture object;

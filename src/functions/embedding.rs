@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::embedding::{self, Encoder, vector};
 use crate::kernels::documents::Documents;
-use crate::kernels::embedded::{EmbeddingList, Space};
+use crate::kernels::embedded::{EmbeddingList, Space, drawn_together};
 use crate::kernels::lsa::principal_components;
 use crate::kernels::vectors::Vectors;
 use crate::model::Model;
@@ -92,12 +92,19 @@ fn register_matrices(registry: Registry<'_>) -> Result<()> {
         }
         Ok(Value::object(Vectors::Dense(points, None)))
     })?;
-    registry.scalar("beside_embeddings", 4, |args| {
+    registry.kernel("drawn_together", 2, |args| match &*args.object(0)? {
+        // It compares every pair.
+        Vectors::Dense(points, _) if points.height() <= 5000 => {
+            Ok(Vectors::Dense(drawn_together(points, args.size(1)?), None))
+        }
+        _ => bail!("the vectors must be dense, and no more than 5000"),
+    })?;
+    registry.scalar("beside_embeddings", 5, |args| {
         let documents = args.object::<Documents>(2)?;
         match &*args.object(0)? {
             Vectors::Dense(lsa, _) if lsa.height() == documents.len() => {
-                let joined = documents.points_beside(lsa, args.real(1)? as f32, args.get(3)?);
-                Ok(joined.map_or_else(|| args.value(0), Value::object))
+                let joined = documents.points_beside(lsa, args.real(1)? as f32, args.size(3)?, args.get(4)?);
+                Ok(joined.map_or_else(|| args.value(0), |points| Value::object(Vectors::Dense(points, None))))
             }
             _ => bail!("the vectors must be LSA dimensions of these documents"),
         }

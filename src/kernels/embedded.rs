@@ -11,7 +11,7 @@ use super::dense::Dense;
 use super::documents::{Document, Documents, fingerprint};
 use super::lsa::principal_components;
 use super::members::{Members, Shares, used};
-use super::simd::{dot, normalise};
+use super::simd::{dot, largest, normalise};
 use super::sparse::Sparse;
 use super::vectors::Vectors;
 
@@ -101,17 +101,31 @@ impl Documents {
         }))
     }
 
-    /// Where EM starts: LSA dimensions, beside as many principal components of the embeddings.
-    pub fn points_beside(&self, lsa: &Dense, lsa_share: f32, seed: i64) -> Option<Vectors> {
-        let components = principal_components(&self.points()?, lsa.width(), seed);
+    /// Where EM starts: LSA dimensions, beside as many principal components of the embeddings, or `least`.
+    pub fn points_beside(&self, lsa: &Dense, lsa_share: f32, least: usize, seed: i64) -> Option<Dense> {
+        let components = principal_components(&self.points()?, lsa.width().max(least), seed);
         let weight = self.space()?.weight;
         let joined = Dense::from_rows(self.len(), lsa.width() + components.width(), |row, cells| {
             let words = lsa.row(row).iter().map(|value| lsa_share * value);
             let values = words.chain(components.row(row).iter().map(|value| weight * value));
             cells.iter_mut().zip(values).for_each(|(cell, value)| *cell = value);
         });
-        Some(Vectors::Dense(joined.with_unit_rows(), None))
+        Some(joined.with_unit_rows())
     }
+}
+
+/// Each point moved to the mean of itself and its nearest neighbours, which draws small groups together.
+pub fn drawn_together(points: &Dense, neighbours: usize) -> Dense {
+    let cosines = points.product(&points.transposed());
+    let means = Dense::from_rows(points.height(), points.width(), |row, sums| {
+        let mut cosines = cosines.row(row).to_vec();
+        for _ in 0..points.height().min(neighbours + 1) {
+            let nearest = largest(&cosines).0;
+            cosines[nearest] = f32::NEG_INFINITY;
+            sums.iter_mut().zip(points.row(nearest)).for_each(|(sum, value)| *sum += value);
+        }
+    });
+    means.with_unit_rows()
 }
 
 /// EM's view of the embeddings.

@@ -39,6 +39,8 @@ pub struct Run {
 #[derive(Default)]
 pub struct Tally {
     pub clusters: BTreeMap<i64, usize>,
+    /// By cluster, its rows that fit it badly.
+    pub unplaced: BTreeMap<i64, usize>,
     pub reasons: BTreeMap<String, usize>,
 }
 
@@ -100,6 +102,9 @@ impl Run {
     pub fn tally(&self, docs: &[Option<i64>]) -> Tally {
         let mut tally = Tally::default();
         for [cluster, .., status] in docs.iter().map(|&doc| self.cells(doc)) {
+            if let (Ok(number), "unplaced") = (cluster.text().parse(), status.text()) {
+                *tally.unplaced.entry(number).or_default() += 1;
+            }
             *match (cluster.text().parse(), status.text()) {
                 (Ok(number), _) => tally.clusters.entry(number).or_default(),
                 (_, "") => tally.reasons.entry("no cluster".into()).or_default(),

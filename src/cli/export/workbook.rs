@@ -140,8 +140,8 @@ fn write_header<'a>(sheet: &mut Worksheet, columns: impl Iterator<Item = (&'a st
 
 /// A row for each cluster, with its share of the rows that have one, and a row for each reason to have none.
 fn write_summary(sheet: &mut Worksheet, table: &Table<'_>) -> Result<()> {
-    let headings = ["Run", "Cluster", "Name", "Size", "Share", "Keywords", "Example"];
-    write_header(sheet, headings.into_iter().zip([20, 8, 36, 8, 8, 50, 60]))?;
+    let headings = ["Run", "Cluster", "Name", "Size", "Share", "Keywords", "Example", "Unplaced"];
+    write_header(sheet, headings.into_iter().zip([20, 8, 36, 8, 8, 50, 60, 10]))?;
     let (percent, mut row) = (Format::new().set_num_format("0.0%"), 0);
     for (run, docs) in table.runs.iter().zip(&table.docs) {
         let (title, tally) = (run.title(&table.runs), run.tally(docs));
@@ -151,6 +151,7 @@ fn write_summary(sheet: &mut Worksheet, table: &Table<'_>) -> Result<()> {
             let size = tally.clusters.get(&number).copied().unwrap_or_default() as f64;
             sheet.write_string(row, 0, &title)?.write_number(row, 1, number as f64)?.write_number(row, 3, size)?;
             sheet.write_number_with_format(row, 4, size / clustered as f64, &percent)?;
+            sheet.write_number(row, 7, tally.unplaced.get(&number).copied().unwrap_or_default() as f64)?;
             for (at, value) in [(2, &cluster.name), (5, &cluster.keywords), (6, &cluster.example)] {
                 sheet.write_string(row, at, pieces(Cell::from(value).text()).next().unwrap_or_default())?;
             }
