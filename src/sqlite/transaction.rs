@@ -10,13 +10,14 @@ use rusqlite::vtab::{
     Context, CreateVTab, Filters, IndexInfo, Inserts, Module, UpdateVTab, Updates, VTab, VTabConfig, VTabConnection,
     VTabCursor, VTabKind,
 };
-use rusqlite::{Connection, ffi};
+use rusqlite::{Connection, ErrorCode, Statement, ffi};
 
 use super::{called_by_sqlite, without_panic};
 
 const BEGIN: &str = "SAVEPOINT docword_call";
 const KEEP: &str = "RELEASE docword_call";
 const UNDO: &str = "ROLLBACK TO docword_call; RELEASE docword_call";
+const INSERT: &str = "INSERT INTO docword_call VALUES (?1)";
 
 /// Runs `work` against one state of the database, whatever other connections commit meanwhile.
 pub fn in_snapshot<T>(connection: &Connection, work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -55,13 +56,27 @@ pub fn atomically<T>(connection: &Connection, work: impl FnOnce() -> Result<T>) 
 /// statement that is interrupted.
 pub fn atomically_in_host<T>(connection: &Connection, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let outermost = connection.is_autocommit();
-    let mut insert = connection.prepare("INSERT INTO docword_call VALUES (?1)")?;
-    connection
-        .execute_batch(BEGIN)
-        .context("docword() cannot run inside a statement that writes; call it with SELECT alone")?;
+    let mut insert = connection.prepare(INSERT)?;
+    if let Err(error) = connection.execute_batch(BEGIN) {
+        if error.sqlite_error_code() != Some(ErrorCode::OperationInterrupted) {
+            return Err(error)
+                .context("docword() cannot run inside a statement that writes; call it with SELECT alone");
+        }
+        // A progress handler can stop a statement that has done its work.
+        if outermost {
+            undo_in_host(connection, "ROLLBACK", &mut insert);
+        }
+        return Err(error.into());
+    }
 
-    let (mut work, mut outcome) = (Some(work), None);
-    let mut run = || outcome = work.take().map(without_panic);
+    let (mut work, mut outcome, mut fresh_insert) = (Some(work), None, None);
+    let mut run = || {
+        outcome = work.take().map(without_panic);
+        // The undo may need a write, and a change of schema has expired this one. After an interrupt
+        // nothing can be prepared: then the error fails the running insert, and SQLite rolls back.
+        fresh_insert = Some(connection.prepare(INSERT)?);
+        Ok(())
+    };
     let job: Job<'_> = Cell::new(Some(&mut run));
     let pointer = ToSqlOutput::Pointer((std::ptr::from_ref(&job).cast(), JOB_TAG, None));
     let inserted = insert.execute([pointer]);
@@ -72,16 +87,25 @@ pub fn atomically_in_host<T>(connection: &Connection, work: impl FnOnce() -> Res
         connection.execute_batch(KEEP)?;
         value.context("docword_call is the name of another table in this database")
     });
-    // Where the savepoint began the transaction, a commit that met a lock leaves it open.
-    let undo = if outermost { "ROLLBACK" } else { UNDO };
-    if outcome.is_err() && !connection.is_autocommit() && connection.execute_batch(undo).is_err() {
-        // The undo was interrupted. So is this write, and that makes SQLite roll back.
-        insert.raw_execute().ok();
+    if outcome.is_err() {
+        // Where the savepoint began the transaction, a commit that met a lock leaves it open.
+        undo_in_host(connection, if outermost { "ROLLBACK" } else { UNDO }, &mut fresh_insert.unwrap_or(insert));
     }
     outcome
 }
 
-type Job<'a> = Cell<Option<&'a mut dyn FnMut()>>;
+fn undo_in_host(connection: &Connection, undo: &str, insert: &mut Statement<'_>) {
+    // The second try is for a progress handler that stopped the first, and then no more.
+    for _ in 0..2 {
+        if connection.is_autocommit() || connection.execute_batch(undo).is_ok() {
+            return;
+        }
+        // The undo was interrupted. So is this write, and that makes SQLite roll back.
+        insert.raw_execute().ok();
+    }
+}
+
+type Job<'a> = Cell<Option<&'a mut dyn FnMut() -> Result<()>>>;
 const JOB_TAG: &CStr = c"docword job";
 
 /// Adds the private table that [`atomically_in_host`] needs.
@@ -136,7 +160,7 @@ impl UpdateVTab<'_> for CallTable {
         let is_pointer = values.iter().nth(2) == Some(ValueRef::Null);
         let job = is_pointer.then(|| unsafe { values.get_pointer::<Job<'static>>(2, JOB_TAG) });
         called_by_sqlite(|| {
-            job.flatten().and_then(Cell::take).context("docword_call is private")?();
+            job.flatten().and_then(Cell::take).context("docword_call is private")?()?;
             // The host's `last_insert_rowid()` stays as it was.
             Ok(host_rowid)
         })
