@@ -8,7 +8,8 @@ use rusqlite::{Connection, OptionalExtension};
 
 use crate::background::Background;
 use crate::kernels::counts::{Counted, WordList};
-use crate::sqlite::{Aggregate, Args, Registry, Rows, Value, has_table};
+use crate::schema;
+use crate::sqlite::{Aggregate, Args, Registry, Rows, Value};
 use crate::text::{Sample, Settings, Spellings, Texts, Tokenizer, WordCounter, WordCounts, languages_named, names_of};
 
 /// A counter, with the batch that it is working on. Batches take turns, so words get the same
@@ -104,7 +105,7 @@ fn joined_spellings(args: Args<'_>) -> Spellings<'_> {
 pub fn corpus_tokenizer(connection: &Connection, corpus: Option<&str>) -> Result<Tokenizer> {
     let sql = "SELECT max(Tokenizer) FROM docword_corpus WHERE HasText AND Corpus = coalesce(?1, Corpus)
                GROUP BY HasText HAVING count(*) = 1";
-    let stored: Option<Option<String>> = match has_table(connection, "docword_corpus")? {
+    let stored: Option<Option<String>> = match schema::stored_version(connection)? > 0 {
         true => connection.query_one(sql, [corpus], |row| row.get(0)).optional()?,
         false => None,
     };
