@@ -106,8 +106,8 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (cause, line) = (describe(&self.cause), self.line);
         match &self.procedure {
-            Some(procedure) => write!(f, "{cause} (in {procedure}, line {line})"),
-            None if line > 1 => write!(f, "{cause} (line {line})"),
+            Some(procedure) => write!(f, "{cause} (raised by the procedure {procedure}, at its line {line})"),
+            None if line > 1 => write!(f, "{cause} (raised by the script, at its line {line})"),
             None => f.write_str(&cause),
         }
     }
