@@ -36,8 +36,9 @@ BEGIN
         SET @k = members_k(@members);
         PROGRESS 'Choosing k', @most - @k, @most;
 
-        -- Smooth by the effective number of clusters, so that a nearly empty one earns nothing.
-        SET @smoothing = 2 * @k / exp(members_entropy(@members));
+        -- Smooth by the effective number of clusters, so that a nearly empty one earns nothing. Undo
+        -- the M-step's lighter smoothing past 20 clusters, which would flatter them.
+        SET @smoothing = 2 * @k / exp(members_entropy(@members)) * max(1, sqrt(@k / 20.0));
         EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = iif(@small, 3, 1), @smoothing = @smoothing;
 
         -- With embeddings the fit is mostly a cosine, and it is the square that grows as a likelihood does.
@@ -52,7 +53,9 @@ BEGIN
         SET @members = em_prune(@weights, @mixture, @members, 45, max(1, @k / 6));
     END
 
-    SET @k = SELECT K FROM docword_k_merit ORDER BY Merit DESC, K LIMIT 1;
+    -- More clusters than this are too many to read.
+    DECLARE @readable float = max(8, 0.8 * sqrt(matrix_documents(@docs)));
+    SET @k = SELECT K FROM docword_k_merit WHERE K <= @readable ORDER BY Merit DESC, K LIMIT 1;
     DECLARE @coarser int = (SELECT K FROM docword_k_merit WHERE K * 1.5 <= @k ORDER BY Merit DESC, K LIMIT 1);
     DECLARE @finer int = (SELECT K FROM docword_k_merit WHERE K >= @k * 1.8 ORDER BY Merit DESC, K LIMIT 1);
     PRINT printf('Chose k = %d: more clusters explain little more of the words.', @k)

@@ -95,7 +95,7 @@ CREATE PROCEDURE EM_Iterate
     @fixed     object = NULL,  -- documents that are held in their clusters
     @max_iter  int = 8,
     @threshold float = 0.003,  -- stop when no more than this share of the documents moves
-    @smoothing float = 2,      -- A, as a multiple of the mean cluster's size
+    @smoothing float = 2,      -- A, as a multiple of the mean cluster's size; less past 20 clusters
     @sharpness float = 45      -- what the scores are multiplied by before the softmax
 AS
 BEGIN

@@ -68,6 +68,8 @@ pub fn m_step(data: &EmData, members: &Members, smoothing: f32) -> Mixture {
 
 /// The M-step from N, T and b, which may have been added up over many machines.
 pub fn mixture_from_sums(word_sums: Dense, sizes: Vec<f32>, background: &[f32], smoothing: f32) -> Mixture {
+    // With many clusters, heavy smoothing lets the large ones starve the small ones.
+    let smoothing = smoothing * (20.0 / sizes.len() as f32).sqrt().min(1.0);
     let prior = smoothing * sizes.iter().sum::<f32>().max(1.0) / sizes.len() as f32;
     let per_prior: Vec<_> = background.iter().map(|b| 1.0 / (prior * b)).collect();
     let mut log_lift = word_sums;
