@@ -209,7 +209,7 @@ def test_the_tree_joins_the_most_alike_first():
     assert [r["Cluster"] for r in rows("show", DB, "--tree")] == [None, None, 1, 2, 3]
 
 
-@pytest.mark.parametrize("method", ["em", "kmeans", "cdc"])
+@pytest.mark.parametrize("method", METHODS)
 def test_seed_words_choose_between_two_ways_to_cluster(method):
     generator = random.Random(0)
     groups = [["red ruby rose", "blue navy azure"], ["cat kitten feline", "dog puppy canine"]]

@@ -13,16 +13,29 @@ CREATE PROCEDURE PAM
     LIKE Vectors_Truncate,
     LIKE PAM_Keep,
     LIKE Embed_Begin,
+    LIKE Run_Steer,
     LIKE Run_Save
 AS
 BEGIN
     DECLARE @docs object, @used object, @vectors object, @weights object, @matrix object, @partition object, @run int;
+    DECLARE @start object, @fixed object;
     EXEC Embed_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, @mixes = 0, *;
+    EXEC Vectors_Truncate @docs, @used OUTPUT, *;
+    IF (NOT @classic)
+        EXEC Run_Steer @used, @corpus, @name, @k OUTPUT, @start OUTPUT, @fixed OUTPUT, *;
     IF (@k IS NULL)
         EXEC Run_ChooseK @docs, @seed, @k OUTPUT;
-    EXEC Vectors_Truncate @docs, @used OUTPUT, *;
     EXEC PAM_Vectors @used, @k, @vectors OUTPUT, @weights OUTPUT, *;
-    EXEC PAM_Fit @used, @k, @vectors, @weights, @matrix OUTPUT, @partition OUTPUT, @last_swap_cost OUTPUT, *;
+
+    IF (is_object(@start))
+    BEGIN
+        EXEC PAM_Continue @used, @vectors, @start, @fixed, @partition OUTPUT, *;
+        -- It needed no matrix, so one is made only for PAM_DissMat.
+        IF (@keep_tables OR matrix_documents(@docs) <= 100)
+            EXEC PAM_Fit @used, @k, @vectors, @weights, @matrix OUTPUT, @max_iter = 0, @tries = 1, *;
+    END
+    ELSE
+        EXEC PAM_Fit @used, @k, @vectors, @weights, @matrix OUTPUT, @partition OUTPUT, @last_swap_cost OUTPUT, *;
     EXEC PAM_Keep @docs, @matrix, @partition, *;
 
     SET @matrix = NULL;

@@ -1,5 +1,7 @@
 //! The functions of `sql/methods/pam.sql`.
 
+use std::sync::Arc;
+
 use anyhow::{Result, bail, ensure};
 
 use super::cluster_count;
@@ -7,10 +9,10 @@ use crate::kernels::documents::Documents;
 use crate::kernels::kmeans::Centres;
 use crate::kernels::members::Members;
 use crate::kernels::pam::dissimilarity::{Dissimilarities, Sample};
-use crate::kernels::pam::partition::Partition;
+use crate::kernels::pam::partition::{Partition, central};
 use crate::kernels::pam::{Medoids, Swap};
 use crate::kernels::vectors::Vectors;
-use crate::sqlite::{Registry, Rows};
+use crate::sqlite::{Args, Registry, Rows};
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
     register_steps(registry)?;
@@ -48,9 +50,28 @@ fn register_steps(registry: Registry<'_>) -> Result<()> {
     registry.scalar("pam_loss", 1, |args| Ok(args.object::<Medoids>(0)?.loss()))
 }
 
+/// The arguments `docs, vectors, members`.
+fn same_documents(args: Args<'_>) -> Result<(Arc<Documents>, Arc<Vectors>, Arc<Members>)> {
+    let (documents, vectors) = (args.object::<Documents>(0)?, args.object::<Vectors>(1)?);
+    let members = args.object::<Members>(2)?;
+    let is_same = documents.len() == vectors.len() && documents.len() == members.rows.len();
+    ensure!(is_same, "the vectors or the memberships are of other documents");
+    Ok((documents, vectors, members))
+}
+
 fn register_results(registry: Registry<'_>) -> Result<()> {
     registry.kernel("pam_partition", 3, |args| {
         Ok(Partition::new(&*args.object(0)?, &*args.object(1)?, &*args.object(2)?))
+    })?;
+    registry.kernel("pam_central", 3, |args| {
+        let (documents, vectors, members) = same_documents(args)?;
+        Ok(central(&documents, &vectors, &members))
+    })?;
+    registry.kernel("pam_partition_around", 3, |args| {
+        let (documents, vectors, medoids) = same_documents(args)?;
+        let rows: Vec<_> = (0..documents.len()).filter(|&row| medoids.cluster(row).is_some()).collect();
+        ensure!(rows.len() == medoids.k && medoids.k > 0, "each cluster needs one medoid");
+        Ok(Partition::around(&documents, &vectors, rows))
     })?;
     registry.scalar("partition_loss", 1, |args| Ok(args.object::<Partition>(0)?.loss()))?;
     registry.kernel("partition_members", 1, |args| Ok(args.object::<Partition>(0)?.members()))?;

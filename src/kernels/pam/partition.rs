@@ -1,5 +1,7 @@
 //! Every document with its medoid, whether or not it was in the sample that chose the medoids.
 
+use foldhash::HashSet;
+
 use super::{Medoids, Nearest};
 use crate::kernels::documents::Documents;
 use crate::kernels::members::Members;
@@ -18,6 +20,11 @@ impl Partition {
         if sampled.len() == documents.len() {
             return Self { medoids, nearest: chosen.nearest.clone() };
         }
+        Self::around(documents, vectors, medoids)
+    }
+
+    /// `medoids` are rows of the documents, in rising order.
+    pub fn around(documents: &Documents, vectors: &Vectors, medoids: Vec<usize>) -> Self {
         let fingerprint = |row: usize| documents.docs[row].fingerprint;
         let nearest = vectors.map_products(&vectors.as_columns(&medoids), |row, cosines| {
             // A medoid's copies are its own, even where another medoid is as near.
@@ -35,4 +42,23 @@ impl Partition {
     pub fn members(&self) -> Members {
         Members::hard(self.medoids.len(), self.nearest.iter().map(|nearest| Some(nearest.first)), -self.loss())
     }
+}
+
+/// Memberships that hold only each cluster's medoid. Points have unit length, so the one with the least
+/// total dissimilarity to its cluster is the one nearest to the cluster's sum. No two medoids are
+/// copies: a cluster with nothing else takes the document that its own cluster would miss least.
+pub fn central(documents: &Documents, vectors: &Vectors, members: &Members) -> Members {
+    let own = |row, products: &mut [f32]| members.cluster(row).map_or(f32::MIN, |cluster| products[cluster]);
+    let closeness = vectors.map_products(&vectors.cluster_sums(members), own);
+    let (mut clusters, mut taken) = (vec![None; documents.len()], HashSet::default());
+    for (cluster, group) in members.groups().into_iter().enumerate() {
+        let is_free = |&row: &usize| !taken.contains(&documents.docs[row].fingerprint);
+        let nearest = group.into_iter().filter(is_free).min_by(|&a, &b| closeness[b].total_cmp(&closeness[a]));
+        let stray = || (0..documents.len()).filter(is_free).min_by(|&a, &b| closeness[a].total_cmp(&closeness[b]));
+        if let Some(row) = nearest.or_else(stray) {
+            taken.insert(documents.docs[row].fingerprint);
+            clusters[row] = Some(cluster);
+        }
+    }
+    Members::hard(members.k, clusters, 0.0)
 }
