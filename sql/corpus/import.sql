@@ -15,7 +15,7 @@ CREATE PROCEDURE Import
 AS
 BEGIN
     DECLARE @source object;
-    EXEC Import_Open @query, @file, @text, @id, @label, @source OUTPUT, *;
+    EXEC Import_Open @query, @file, @text, @id, @label, @corpus, @per_source, @source OUTPUT, *;
     DECLARE @layout text = source_layout(@source);
 
     -- From here on, docword_change holds this import's changes alone.
@@ -38,6 +38,8 @@ CREATE PROCEDURE Import_Open
     @text          text,
     @id            text,
     @label         text,
+    @corpus        text,
+    @per_source    bit,
     @source        object OUTPUT,
     @no_id         bit = 0,      -- name documents by their text, even if a column is named id
     @folder_labels bit = 0,      -- a file's subfolder is its label
@@ -56,12 +58,76 @@ BEGIN
     IF (@header < 0)
         THROW '@header must be a line''s number, or 0 for none';
 
-    SET @source = source_open(@file, json_object(
+    DECLARE @options text = json_object(
         'query', @query, 'text', @text, 'id', @id, 'label', @label, 'no_id', @no_id, 'folder_labels', @folder_labels,
         'input_format', @input_format, 'separator', @separator, 'quotes', @quotes, 'encoding', @encoding,
         'header', @header, 'sheet', @sheet, 'html', @html,
-        'vocabulary', @vocabulary, 'classes', @classes, 'transpose', @transpose));
+        'vocabulary', @vocabulary, 'classes', @classes, 'transpose', @transpose);
+    EXEC Import_RecallColumns @query, @file, @corpus, @per_source, @options OUTPUT;
+    SET @source = source_open(@file, @options);
     EXEC Import_Notes @source;
+END
+
+-- Where the input belongs with a corpus that exists, gives each role that the options leave open to the
+-- column that had it in that corpus's latest import, if the input has that column.
+CREATE PROCEDURE Import_RecallColumns
+    @query      text,
+    @file       text,
+    @corpus     text,
+    @per_source bit,
+    @options    text OUTPUT
+READ ONLY
+AS
+BEGIN
+    IF (NOT EXISTS (SELECT 1 FROM docword_corpus WHERE HasText AND Layout IS NOT NULL))
+        RETURN;
+    DECLARE @layout text = source_peek(@file, @options), @source text, @earlier text;
+    DECLARE @has_text bit = json_extract(@options, '$.text') IS NOT NULL;
+    EXEC Import_NameSource @query, @file, @layout, @source OUTPUT;
+
+    -- The one corpus that this source has filled, or that has just these columns, or else the only one.
+    SET @corpus = coalesce(@corpus,
+        (SELECT iif(count(*) = 1, max(Corpus), NULL) FROM docword_corpus
+         WHERE Source = @source AND (NOT @has_text OR TextColumns = json_extract(@layout, '$.text'))),
+        (SELECT iif(count(*) = 1, max(Corpus), NULL) FROM docword_corpus
+         WHERE json_extract(Layout, '$.columns') = json_extract(@layout, '$.columns')),
+        (SELECT iif(count(*) = 1, max(Corpus), NULL) FROM docword_corpus WHERE NOT @per_source));
+    SET @earlier = SELECT Layout FROM docword_corpus WHERE Corpus = @corpus AND HasText;
+    IF (@layout IS NULL OR @earlier IS NULL)
+        RETURN;
+
+    SET @options =
+        WITH Offered AS (SELECT value FROM json_each(@layout, '$.columns')),
+             Recalled (Option, Value) AS (
+                 SELECT 'text', json_extract(@earlier, '$.text') || ''
+                 WHERE NOT EXISTS (SELECT 1 FROM json_each(@earlier, '$.text') WHERE value NOT IN Offered)
+                 UNION ALL
+                 SELECT 'id', json_extract(@earlier, '$.id')
+                 WHERE json_extract(@earlier, '$.id') IN Offered AND NOT json_extract(@options, '$.no_id')
+                 UNION ALL
+                 SELECT 'label', json_extract(@earlier, '$.label')
+                 WHERE json_extract(@earlier, '$.label') IN Offered AND NOT json_extract(@options, '$.folder_labels')
+             )
+        SELECT json_patch(@options, json_group_object(Option, Value)) FROM Recalled
+        WHERE json_extract(@options, '$.' || Option) IS NULL;
+
+    -- A column named id that was passed over stays so.
+    IF (json_extract(@earlier, '$.id') IS NULL AND json_extract(@options, '$.id') IS NULL
+        AND EXISTS (SELECT 1 FROM json_each(@earlier, '$.columns') WHERE lower(trim(value)) = 'id'))
+        SET @options = json_set(@options, '$.no_id', 1);
+END
+
+-- What a corpus records as its Source: the query, or the file's name with any sheet.
+CREATE PROCEDURE Import_NameSource
+    @query  text,
+    @file   text,
+    @layout text,
+    @source text OUTPUT
+READ ONLY
+AS
+BEGIN
+    SET @source = coalesce(source_name(@file) || ': ' || @query, @query,
+                           source_name(@file) || coalesce(': ' || json_extract(@layout, '$.part'), ''));
 END
 
 -- Passes on what the readers have guessed or skipped so far.
@@ -83,8 +149,8 @@ CREATE PROCEDURE Import_ChooseCorpus
     @corpus     text OUTPUT
 AS
 BEGIN
-    DECLARE @part text = coalesce(': ' || json_extract(@layout, '$.part'), '');
-    DECLARE @source text = coalesce(source_name(@file) || ': ' || @query, @query, source_name(@file) || @part);
+    DECLARE @part text = coalesce(': ' || json_extract(@layout, '$.part'), ''), @source text;
+    EXEC Import_NameSource @query, @file, @layout, @source OUTPUT;
     DECLARE @columns text = json_extract(@layout, '$.text'), @has_text bit = NOT json_extract(@layout, '$.vectors');
 
     SET @corpus = coalesce(@corpus, (SELECT Corpus FROM docword_corpus
@@ -108,6 +174,20 @@ BEGIN
     IF (@has_text <> (SELECT HasText FROM docword_corpus WHERE Corpus = @corpus))
         THROW printf('the corpus %s holds %s, and this input has %s. Start another with --corpus (@corpus)',
                      @corpus, iif(@has_text, 'vectors', 'texts'), iif(@has_text, 'texts', 'vectors'));
+END
+
+-- Tells the user how to give clusters to the new documents, where the current run is of their corpus.
+CREATE PROCEDURE Import_SuggestAssign
+    @corpus text
+READ ONLY
+AS
+BEGIN
+    PRINT (SELECT printf('Run %d does not have the new documents yet: docword assign adds them.', Run)
+           FROM ClusterRun r
+           WHERE Run = (SELECT CurrentRun FROM docword_state) AND Corpus = @corpus
+             AND EXISTS (SELECT 1 FROM DocText d
+                         WHERE d.Doc > json_extract(r.Selection, '$.last_doc') AND +d.Corpus = @corpus
+                           AND NOT EXISTS (SELECT 1 FROM docword_member m WHERE m.Run = r.Run AND m.Doc = d.Doc)));
 END
 
 -- Says which columns the latest import used, and lists its first documents with their tokens.

@@ -14,6 +14,7 @@ mod math;
 mod measures;
 mod model;
 mod naming;
+mod peek;
 mod predict;
 mod search;
 mod spark;
@@ -45,6 +46,7 @@ pub fn register(connection: &Connection) -> Result<Arc<Session>> {
         measures::register,
         model::register,
         naming::register,
+        peek::register,
         predict::register,
         search::register,
         spark::register,
