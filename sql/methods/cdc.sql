@@ -16,7 +16,7 @@ CREATE PROCEDURE CDC
 AS
 BEGIN
     DECLARE @docs object, @members object, @fixed object, @scorer object, @run int;
-    EXEC CDC_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, @max_length OUTPUT, *;
+    EXEC CDC_Begin @classic, @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, @max_length OUTPUT, *;
 
     -- Filling an empty cluster takes a pass over the documents, and only among a few is one missed.
     DECLARE @fill_empty bit = @k IS NOT NULL AND NOT @classic AND matrix_distinct(@docs) <= 1000;
@@ -42,6 +42,7 @@ END
 
 -- Selects the documents and the dictionary (section 2.4), and empties the working tables.
 CREATE PROCEDURE CDC_Begin
+    @classic    bit,
     @k          numeric OUTPUT,
     @corpus     text OUTPUT,
     @docs       object OUTPUT,
@@ -54,9 +55,14 @@ BEGIN
     EXEC Run_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, *;
     EXEC CDC_Clear;
 
-    IF (coalesce(@min_tf, @max_tf) IS NOT NULL)
+    -- The paper's algorithm needs the paper's dictionary (its experiment A1, on 60,000 documents): rare words
+    -- give contexts that win nothing, and common ones draw everything to a few. Only the user's bounds
+    -- may leave a document with no word.
+    IF (@classic AND matrix_documents(@docs) >= 2000 AND coalesce(@min_tf, @max_tf, @min_df, @max_df) IS NULL)
+        SET @docs = cdc_dictionary(@docs, 6, max(999, matrix_documents(@docs) / 60), 1);
+    ELSE IF (coalesce(@min_tf, @max_tf) IS NOT NULL)
     BEGIN
-        SET @docs = cdc_dictionary(@docs, @min_tf, @max_tf);
+        SET @docs = cdc_dictionary(@docs, @min_tf, @max_tf, 0);
         IF (matrix_documents(@docs) = 0)
             THROW 'no word is left within the bounds' || coalesce(' @min_tf = ' || @min_tf, '')
                   || coalesce(' @max_tf = ' || @max_tf, '');

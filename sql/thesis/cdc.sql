@@ -13,7 +13,7 @@ CREATE PROCEDURE thesis.CDC
 AS
 BEGIN
     DECLARE @docs object, @run int;
-    EXEC CDC_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, @max_length OUTPUT, *;
+    EXEC CDC_Begin 1, @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, @max_length OUTPUT, *;
     IF (@k IS NULL)
         EXEC CDC_ChooseK @docs, @k OUTPUT;
 
@@ -30,7 +30,7 @@ BEGIN
     DECLARE @members object = hard_members(@docs, (SELECT doc_clusters(Doc, Component)
                                                    FROM CDC_Cluster JOIN CDC_Narrow USING (Context)));
     DECLARE @scorer object = cdc_classic_scorer(@docs, @max_length, (SELECT json_group_array(Context) FROM CDC_Narrow));
-    EXEC Run_Save 'thesis.cdc', @corpus, @docs, @scorer, @members, @fill_empty = 0, @run = @run OUTPUT, *;
+    EXEC Run_Save 'cdc', @corpus, @docs, @scorer, @members, @fill_empty = 0, @run = @run OUTPUT, *;
     EXEC CDC_NameByContext @run;
     RETURN @run;
 END

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use crate::kernels::cdc::divergence::Distributions;
 use crate::kernels::cdc::narrow::{Sources, Tightness};
 use crate::kernels::cdc::refit::{Estimate, estimate, reassign};
-use crate::kernels::cdc::{restricted, total};
+use crate::kernels::cdc::{dictionary, total};
 use crate::kernels::documents::Documents;
 use crate::kernels::vectors::Vectors;
 use crate::model::Scorer;
@@ -16,10 +16,10 @@ use crate::model::contexts::Contexts;
 use crate::sqlite::{Registry, Rows};
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
-    registry.kernel("cdc_dictionary", 3, |args| {
+    registry.kernel("cdc_dictionary", 4, |args| {
         let documents = args.object::<Documents>(0)?;
         let bounds = args.get::<Option<f64>>(1)?.unwrap_or(0.0)..=args.get::<Option<f64>>(2)?.unwrap_or(f64::MAX);
-        Ok(restricted(&documents, |_| true, |word| bounds.contains(&total(documents.by_word().row(word)))))
+        Ok(dictionary(&documents, bounds, args.get::<i64>(3)? != 0))
     })?;
     registry.rows("cdc_documents", "docs", "Doc, Length", |args| {
         let documents = args.object::<Documents>(0)?;

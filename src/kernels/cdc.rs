@@ -5,6 +5,8 @@ pub mod divergence;
 pub mod narrow;
 pub mod refit;
 
+use std::ops::RangeInclusive;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -142,4 +144,17 @@ pub fn restricted(
     let (rows, lengths): (Vec<_>, Vec<_>) = sized.filter(|&(_, length)| length > 0).unzip();
     let counts = Sparse::from_rows(words.len(), &lengths, |at, entries| entries.extend(kept(rows[at])));
     Documents::new(rows.iter().map(|&row| documents.docs[row].clone()).collect(), words, counts)
+}
+
+/// The matrix of the words whose total counts are within `bounds`. With `keeps_all`, a document that
+/// would be left with no word brings back its rarest.
+pub fn dictionary(documents: &Documents, bounds: RangeInclusive<f64>, keeps_all: bool) -> Documents {
+    let totals: Vec<_> = documents.by_word().rows().map(total).collect();
+    let within: Vec<_> = totals.iter().map(|count| bounds.contains(count)).collect();
+    let mut kept = within.clone();
+    let rows = (0..documents.len()).map(|row| documents.counts.row(row));
+    let emptied = rows.filter(|row| keeps_all && !row.iter().any(|(word, _)| within[word]));
+    let rarest = |row: SparseRow<'_>| row.iter().map(|(word, _)| word).min_by(|&a, &b| totals[a].total_cmp(&totals[b]));
+    emptied.filter_map(rarest).for_each(|word| kept[word] = true);
+    restricted(documents, |_| true, |word| kept[word])
 }
