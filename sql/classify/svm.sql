@@ -15,6 +15,10 @@ BEGIN
     IF (@em_weight NOT BETWEEN 0 AND 1000)
         THROW '@em_weight must be from 0 to 1000';
 
+    -- The last passes move margins a little and topics hardly at all, so a large corpus does without them.
+    IF (@tolerance IS NULL AND matrix_documents(@docs) >= 2000)
+        SET @tolerance = 0.3;
+
     DECLARE @features object, @em_data object;
     EXEC Classify_Features @docs, @features OUTPUT, *;
     -- A mixture gives each document one topic.
@@ -69,17 +73,18 @@ END
 -- Trains an SVM for each topic by dual coordinate descent, and gives the asked documents' margins:
 --     w minimises |w|² / 2 + C · Σ max(0, 1 − y w·x)², where y = ±1 says whether x has the topic
 CREATE PROCEDURE Classify_Margins
-    @features object,
-    @split    object,
-    @margins  object OUTPUT,
-    @cost     float = 1  -- C
+    @features  object,
+    @split     object,
+    @margins   object OUTPUT,
+    @cost      float = 1,    -- C
+    @tolerance float = NULL  -- stop when the gradients are no larger than this
 AS
 BEGIN
     IF (@cost NOT BETWEEN 1e-6 AND 1e6)
         THROW '@cost must be from 0.000001 to 1000000';
 
     DECLARE @pass int = 0, @svm object = svm_new(@features, @split);
-    WHILE (@pass < 50 AND svm_violation(@svm) > 0.03 AND split_asked(@split) > 0)
+    WHILE (@pass < 50 AND svm_violation(@svm) > coalesce(@tolerance, 0.03) AND split_asked(@split) > 0)
         SET @svm, @pass = svm_pass(@svm, @features, @split, @cost), @pass + 1;
     SET @margins = svm_margins(@svm, @features, @split);
 END
@@ -97,7 +102,7 @@ BEGIN
 
     DECLARE @taught object = split_members(@split);
     DECLARE @members object = @taught;
-    EXEC EM_Iterate @em_data, @members OUTPUT, @fixed = @taught, @max_iter = 8;
+    EXEC EM_Iterate @em_data, @members OUTPUT, @fixed = @taught, @max_iter = 3;
 
     -- A last, softer step, so that a near miss counts for something.
     SET @members = em_e_step(@em_data, em_m_step(@em_data, @members, 5), @members, 15);
@@ -118,7 +123,8 @@ BEGIN
              Sharpnesses (Sharpness) AS (VALUES (1.5), (2), (2.7), (3.6), (4.8), (6.5), (9), (12))
         SELECT Weight, Sharpness
         FROM (SELECT DISTINCT coalesce(@em_weight, Weight * is_object(@shares)) AS Weight FROM Weights), Sharpnesses
-        ORDER BY scores_loss(scores_probabilities(scores_blend(@margins, @shares, Weight), @labels, Sharpness), @labels),
+        ORDER BY scores_loss(scores_probabilities(scores_blend(@margins, @shares, Weight), @labels, Sharpness),
+                             @labels),
                  Weight, Sharpness
         LIMIT 1;
 END
