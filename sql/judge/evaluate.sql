@@ -53,7 +53,9 @@ BEGIN
     EXEC Run_Find @run OUTPUT;
 
     IF (@by = 'run')
-        SELECT Measure, Value FROM docword_score WHERE Run = @run AND Cluster IS NULL ORDER BY rowid;
+        SELECT Measure,
+               iif(Measure IN ('documents', 'clusters', 'labelled'), CAST(Value AS INTEGER), Value) AS Value
+        FROM docword_score WHERE Run = @run AND Cluster IS NULL ORDER BY rowid;
     ELSE IF (@by = 'cluster')
         SELECT c.Cluster, c.Name, c.Size,
                max(s.Value) FILTER (WHERE s.Measure = 'silhouette') AS Silhouette,

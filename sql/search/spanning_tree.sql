@@ -14,7 +14,8 @@ BEGIN
     DECLARE @counts object, @words object;
     EXEC Run_Counts @corpus, @counts OUTPUT, @words OUTPUT;
     DECLARE @docs object = full_matrix(@counts, @words);
-    DECLARE @members object = hard_members(@docs, (SELECT doc_clusters(Doc, Cluster) FROM docword_member WHERE Run = @run));
+    DECLARE @members object = hard_members(@docs, (SELECT doc_clusters(Doc, Cluster)
+                                                   FROM docword_member WHERE Run = @run));
 
     PROGRESS 'Growing spanning trees';
     DELETE FROM docword_spanning_tree WHERE Run = @run;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
+use super::cdc_options::CdcOptions;
 use super::console::say;
 use super::import::{SourceOptions, dry_run};
 use super::output::{OutputOptions, is_database};
@@ -60,6 +61,8 @@ pub struct Cluster {
     #[command(flatten)]
     vectors: VectorOptions,
     #[command(flatten)]
+    cdc: CdcOptions,
+    #[command(flatten)]
     run: RunOptions,
     #[command(flatten)]
     output: OutputOptions,
@@ -69,6 +72,7 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn run(self) -> Result<()> {
+        self.check_options()?;
         let is_stdin = self.source == Path::new("-");
         ensure!(is_stdin || self.source.exists(), "{}: there is no such file", self.source.display());
         let from_database = is_database(&self.source);
@@ -88,6 +92,9 @@ impl Cluster {
             && db == self.source
             && self.source_options.query.is_none()
             && session.database.is_initialised()?);
+        if !imports && self.source_options.chooses_columns() {
+            say("Nothing is imported, so --text, --id and --label are ignored. They need a file or --query.");
+        }
         if self.source_options.dry_run {
             ensure!(imports, "--dry-run tries out an import, and there is nothing to import");
             let mut script = Script::default();
@@ -104,11 +111,20 @@ impl Cluster {
         Ok(())
     }
 
-    fn script(&self, db: &Path, imports: bool) -> Result<Script> {
+    /// Refuses the options that the chosen method would ignore.
+    fn check_options(&self) -> Result<()> {
+        let is_papers = self.classic || self.thesis;
+        ensure!(self.method != Method::Kmeans || !is_papers, "k-means has no classic or thesis edition");
         ensure!(
-            self.method != Method::Kmeans || !(self.classic || self.thesis),
-            "k-means has no classic or thesis edition"
+            self.method == Method::Cdc || self.cdc == CdcOptions::default(),
+            "--min-tf, --max-tf, --max-length and --alpha are for --method cdc"
         );
+        ensure!(self.cdc.alpha.is_none() || is_papers, "--alpha needs --classic or --thesis");
+        ensure!(!(is_papers && self.run.steers()), "--topic and --use-labels do not go with --classic or --thesis");
+        Ok(())
+    }
+
+    fn script(&self, db: &Path, imports: bool) -> Result<Script> {
         let name = match self.method {
             Method::Em => "EM",
             Method::Pam => "PAM",
@@ -132,7 +148,7 @@ impl Cluster {
             .with("k", self.k.clone())
             .with("seed", self.seed)
             .with("classic", (self.classic && !self.thesis).then_some(true));
-        script.with_all(&self.vectors)?.with_all(&self.run)?;
+        script.with_all(&self.vectors)?.with_all(&self.cdc)?.with_all(&self.run)?;
         Ok(script)
     }
 }

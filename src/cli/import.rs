@@ -47,16 +47,16 @@ pub struct SourceOptions {
     #[arg(long)]
     #[serde(skip)]
     pub corpus: Option<String>,
-    /// The text's column, by name, part of it or number; repeat for more [default: text, or the one that is prose]
+    /// The text's column, by name, part of it or number; repeat for more [default: as before, text, or the prose]
     #[arg(long, value_name = "COL")]
     text: Vec<String>,
-    /// The column with each document's id [default: id]
+    /// The column with each document's id [default: as before, or id]
     #[arg(long, value_name = "COL")]
     id: Option<String>,
     /// Name documents by their text, even if a column is named id
     #[arg(long, conflicts_with = "id")]
     no_id: bool,
-    /// The column with a known class [default: label]
+    /// The column with a known class [default: as before, or label]
     #[arg(long, value_name = "COL")]
     label: Option<String>,
     /// In a folder, take each file's subfolder as its label
@@ -118,6 +118,10 @@ struct ReadingOptions {
 }
 
 impl SourceOptions {
+    pub fn chooses_columns(&self) -> bool {
+        !self.text.is_empty() || self.id.is_some() || self.label.is_some()
+    }
+
     /// Adds an `EXEC Import` of `inputs` into `db`, which leaves the corpus's name in `@corpus`.
     pub fn add_import<'a>(&self, script: &'a mut Script, db: &Path, inputs: &[PathBuf]) -> Result<&'a mut Script> {
         script.arguments.push(self.corpus.clone().into());
@@ -159,6 +163,9 @@ impl Import {
         let mut script = Script::default();
         self.source.add_import(&mut script, &self.db, &self.input)?;
         let session = self.session.open_or_create(&self.db)?;
-        if self.source.dry_run { dry_run(&session, script, &self.output) } else { session.run(&script).map(drop) }
+        if self.source.dry_run {
+            return dry_run(&session, script, &self.output);
+        }
+        session.run(script.exec("Import_SuggestAssign").raw("@corpus")).map(drop)
     }
 }

@@ -28,6 +28,7 @@ mod web;
 
 // What they share.
 mod call;
+mod cdc_options;
 mod console;
 mod hit_options;
 mod output;

@@ -37,3 +37,9 @@ pub struct RunOptions {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     use_labels: bool,
 }
+
+impl RunOptions {
+    pub fn steers(&self) -> bool {
+        self.use_labels || !self.topics.is_empty()
+    }
+}

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use docword::{Database, Interrupter, Value};
+use docword::{Database, Failure, Interrupter, Value};
 
 use super::console::Console;
-use super::output::{OutputOptions, Printer};
+use super::output::{OutputOptions, Printer, is_database};
 use super::script::Script;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -44,6 +44,8 @@ pub struct SessionOptions {
 pub struct Session {
     pub database: Database,
     trace: bool,
+    /// Whether an error says in which procedure and line it arose, which helps only those who read the SQL.
+    pub locates_errors: bool,
     /// Declared after the database, so that the file is closed before it is looked at.
     _created: Option<RemovedIfEmpty>,
 }
@@ -68,7 +70,13 @@ impl SessionOptions {
 
     pub fn open_or_create(&self, path: &Path) -> Result<Session> {
         let created = (!path.exists()).then(|| RemovedIfEmpty(path.into()));
-        let session = Session { database: Database::open(path)?, trace: self.trace, _created: created };
+        ensure!(
+            is_database(path) || !path.metadata().is_ok_and(|file| file.len() > 0),
+            "{}: file is not a database. docword cluster and docword import make one from documents",
+            path.display()
+        );
+        let locates_errors = self.trace || !self.procedures.is_empty();
+        let session = Session { database: Database::open(path)?, trace: self.trace, locates_errors, _created: created };
         let earlier =
             INTERRUPTER.lock().unwrap_or_else(PoisonError::into_inner).replace(session.database.interrupter());
         if earlier.is_none() {
@@ -85,7 +93,7 @@ impl SessionOptions {
 impl Session {
     /// Runs a script for its effects. Notes and progress go to standard error.
     pub fn run(&self, script: &Script) -> Result<Value> {
-        self.database.run(&script.text, &script.arguments, &mut Console::new(self.trace, None))
+        self.run_with(&script.text, &script.arguments, None)
     }
 
     /// Runs a script, and prints the rows of its `SELECT`s.
@@ -94,7 +102,21 @@ impl Session {
     }
 
     pub fn print_with(&self, text: &str, arguments: &[Value], mut printer: Printer) -> Result<()> {
-        self.database.run(text, arguments, &mut Console::new(self.trace, Some(&mut printer)))?;
+        self.run_with(text, arguments, Some(&mut printer))?;
         printer.finish()
+    }
+
+    fn run_with(&self, text: &str, arguments: &[Value], printer: Option<&mut Printer>) -> Result<Value> {
+        let result = self.database.run(text, arguments, &mut Console::new(self.trace, printer));
+        result.map_err(|error| if self.locates_errors { error } else { unlocated(error) })
+    }
+}
+
+/// The error without the place where it arose. One of input or output stays whole, as it may be a closed pipe.
+fn unlocated(error: anyhow::Error) -> anyhow::Error {
+    let is_located = error.is::<Failure>() && !error.chain().any(|cause| cause.is::<std::io::Error>());
+    match docword::describe(&error).rsplit_once(" (raised by ") {
+        Some((message, _)) if is_located => anyhow!("{}", message.trim_end()),
+        _ => error,
     }
 }

@@ -5,12 +5,24 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use docword::Value;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use super::console::say;
 use super::output::OutputOptions;
 use super::session::{Session, SessionOptions, was_interrupted};
+
+const PROMPT_HELP: &str = "\
+SELECT * FROM ClusterSummary;   any SQL
+EXEC EM @k = 8;                 a procedure; in a shell, docword explain lists and prints them
+.tables                         the tables and views, without docword's internal ones
+.schema NAME                    how one of them is defined
+.quit                           leave, as Ctrl-D does";
+
+const TABLES: &str = "SELECT name AS Name, type AS Type FROM sqlite_master
+    WHERE type IN ('table', 'view') AND name NOT GLOB 'docword_*' AND name NOT GLOB 'sqlite_*' ORDER BY name";
+const SCHEMA: &str = "SELECT sql AS Definition FROM sqlite_master WHERE name = ?1 COLLATE NOCASE";
 
 /// Run SQL and EXEC statements, from the argument, standard input or a prompt
 #[derive(Args)]
@@ -33,11 +45,12 @@ pub struct Sql {
 
 impl Sql {
     pub fn run(self) -> Result<()> {
-        let session = self.session.open_or_create(&self.db)?;
+        let mut session = self.session.open_or_create(&self.db)?;
+        session.locates_errors = true;
         match &self.sql {
-            Some(script) => self.run_script(&session, script)?,
+            Some(script) => self.run_script(&session, script, &[])?,
             None if std::io::stdin().is_terminal() => self.prompt(&session)?,
-            None => self.run_script(&session, &std::io::read_to_string(std::io::stdin())?)?,
+            None => self.run_script(&session, &std::io::read_to_string(std::io::stdin())?, &[])?,
         }
         if !session.database.connection().is_autocommit() {
             say("A transaction was left open, so it is rolled back.");
@@ -45,20 +58,37 @@ impl Sql {
         Ok(())
     }
 
-    fn run_script(&self, session: &Session, script: &str) -> Result<()> {
+    fn run_script(&self, session: &Session, script: &str, arguments: &[Value]) -> Result<()> {
         let mut printer = self.output.printer()?;
         (printer.shows_returns, printer.cuts_cells) = (true, false);
-        session.print_with(script, &[], printer)
+        session.print_with(script, arguments, printer)
+    }
+
+    /// The few dot commands that users of the sqlite3 shell type by habit.
+    fn run_shortcut(&self, session: &Session, line: &str) -> Result<()> {
+        match line.trim().trim_end_matches(';').split_whitespace().collect::<Vec<_>>()[..] {
+            [".tables"] => self.run_script(session, TABLES, &[]),
+            [".schema", name] => self.run_script(session, SCHEMA, &[name.into()]),
+            _ => {
+                say(PROMPT_HELP);
+                Ok(())
+            }
+        }
     }
 
     fn prompt(&self, session: &Session) -> Result<()> {
-        say("End each statement with a semicolon. Variables last until you leave, with Ctrl-D or .quit.");
+        say("End each statement with a semicolon. Variables last until you leave. For more, type .help");
         let mut editor = DefaultEditor::new()?;
         let mut script = String::new();
         loop {
             match editor.readline(if script.is_empty() { "docword> " } else { "     ...> " }) {
                 Ok(line) if script.is_empty() && [".quit", ".exit", "quit", "exit"].contains(&line.trim()) => {
                     return Ok(());
+                }
+                Ok(line) if script.is_empty() && (line.trim().starts_with('.') || line.trim() == "help") => {
+                    editor.add_history_entry(line.trim())?;
+                    report(self.run_shortcut(session, &line));
+                    continue;
                 }
                 Ok(line) => script += &(line + "\n"),
                 Err(ReadlineError::Interrupted) => script.clear(),
@@ -67,11 +97,16 @@ impl Sql {
             }
             if docword::is_complete(&script) {
                 editor.add_history_entry(script.trim())?;
-                if let Err(error) = self.run_script(session, &std::mem::take(&mut script)) {
-                    say(&format!("error: {}", docword::describe(&error)));
-                }
-                was_interrupted();
+                report(self.run_script(session, &std::mem::take(&mut script), &[]));
             }
         }
     }
+}
+
+/// At the prompt, neither an error nor Ctrl-C ends the session.
+fn report(result: Result<()>) {
+    if let Err(error) = result {
+        say(&format!("error: {}", docword::describe(&error)));
+    }
+    was_interrupted();
 }

@@ -18,6 +18,7 @@ pub mod map;
 pub mod measures;
 pub mod members;
 pub mod pam;
+pub mod ranking;
 pub mod simd;
 pub mod sparse;
 pub mod vectors;

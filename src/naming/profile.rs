@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::kernels::documents::Documents;
 use crate::kernels::members::Members;
+use crate::kernels::ranking::largest_first;
 use crate::kernels::weighting::Weighting;
 use crate::text::PAIR_MARK;
 
@@ -91,17 +92,6 @@ pub fn profile(shared: Arc<Documents>, members: &Members) -> Profiles {
     Profiles { clusters: profiles.collect(), documents: shared }
 }
 
-/// Ties go to the lower position.
-fn best_first(mut scored: Vec<(usize, f32)>, count: usize) -> Vec<(usize, f32)> {
-    let order = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-    if scored.len() > count {
-        scored.select_nth_unstable_by(count, order);
-        scored.truncate(count);
-    }
-    scored.sort_by(order);
-    scored
-}
-
 /// A word weighs p · ln(p / q), where p and q are its shares of the documents inside and outside.
 /// A little of p is added, which decides where there is no outside.
 fn telling_words(documents: &Documents, rows: &[usize]) -> Vec<TellingWord> {
@@ -116,7 +106,7 @@ fn telling_words(documents: &Documents, rows: &[usize]) -> Vec<TellingWord> {
         let (p, q) = (share(column), (outside + 0.5) / (documents.len() - rows.len() + 1) as f32);
         (column, p * ((p / q).ln().max(0.0) + 0.05))
     });
-    let best = best_first(scored.collect(), WORDS).into_iter();
+    let best = largest_first(scored.collect(), WORDS).into_iter();
     best.map(|(column, weight)| TellingWord { column, share: share(column), weight }).collect()
 }
 
@@ -146,6 +136,6 @@ fn typical(documents: &Documents, weighting: &Weighting, distinct: &[&[usize]]) 
         let ratio = length(at) as f32 / median;
         (at, (nearness.max(0.0) + 1e-3) * ratio.min(1.0 / ratio).sqrt())
     });
-    let best = best_first(scored.collect(), TYPICAL).into_iter();
+    let best = largest_first(scored.collect(), TYPICAL).into_iter();
     best.map(|(at, score)| (Copies { rows: distinct[at].to_vec() }, score)).collect()
 }
