@@ -93,11 +93,13 @@ def test_an_error_names_its_procedure_only_for_readers_of_sql():
     ("options", "message"),
     [
         ("--min-tf 2", "for --method cdc"),
+        ("--dimensions 5", "for --method pam or kmeans"),
+        ("--method cdc --weighting tf", "takes no --weighting"),
         ("--method cdc --alpha 3", "needs --classic"),
         ("--method pam --classic --topic late", "do not go with --classic"),
     ],
 )
-def test_options_that_would_be_ignored_are_refused(options, message):
+def test_options_that_the_method_lacks_are_refused(options, message):
     assert message in error("cluster", "t.db", *options.split())
 
 

@@ -111,13 +111,25 @@ impl Cluster {
         Ok(())
     }
 
-    /// Refuses the options that the chosen method would ignore.
+    /// Refuses the options that the chosen method lacks, in the command line's own words.
     fn check_options(&self) -> Result<()> {
-        let is_papers = self.classic || self.thesis;
+        let (vectors, is_papers) = (&self.vectors, self.classic || self.thesis);
         ensure!(self.method != Method::Kmeans || !is_papers, "k-means has no classic or thesis edition");
         ensure!(
             self.method == Method::Cdc || self.cdc == CdcOptions::default(),
             "--min-tf, --max-tf, --max-length and --alpha are for --method cdc"
+        );
+        ensure!(
+            self.method != Method::Cdc || (vectors.weighting.is_none() && vectors.truncate.is_none()),
+            "CDC works on plain counts, so it takes no --weighting or --truncate"
+        );
+        ensure!(
+            vectors.dimensions.is_none() || (matches!(self.method, Method::Pam | Method::Kmeans) && !self.thesis),
+            "--dimensions is for --method pam or kmeans, without --thesis"
+        );
+        ensure!(
+            vectors.memory.is_none() || (self.method == Method::Pam && !self.thesis),
+            "--memory is for --method pam, without --thesis"
         );
         ensure!(self.cdc.alpha.is_none() || is_papers, "--alpha needs --classic or --thesis");
         ensure!(!(is_papers && self.run.steers()), "--topic and --use-labels do not go with --classic or --thesis");

@@ -17,19 +17,19 @@ pub struct VectorOptions {
     max_df: Option<f64>,
     /// The words' weights, for PAM, k-means and the thesis's EM [default: the method's own]
     #[arg(long, value_parser = WEIGHTINGS)]
-    weighting: Option<String>,
+    pub weighting: Option<String>,
     /// Keep only this many of each document's heaviest words
     #[arg(long, value_name = "N")]
-    truncate: Option<u32>,
+    pub truncate: Option<u32>,
     /// Run PAM or k-means on this many LSA dimensions; 0 keeps the words
     #[arg(long, value_name = "N")]
-    dimensions: Option<u32>,
+    pub dimensions: Option<u32>,
     /// Stop after this many rounds
     #[arg(long, value_name = "N")]
     max_iter: Option<u32>,
     /// The megabytes that PAM's dissimilarities may take before it samples [default: 64 or 256]
     #[arg(long, value_name = "MB")]
-    memory: Option<f64>,
+    pub memory: Option<f64>,
     #[command(flatten)]
     #[serde(flatten)]
     embeddings: EmbeddingOptions,
