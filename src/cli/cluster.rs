@@ -127,10 +127,6 @@ impl Cluster {
             vectors.dimensions.is_none() || (matches!(self.method, Method::Pam | Method::Kmeans) && !self.thesis),
             "--dimensions is for --method pam or kmeans, without --thesis"
         );
-        ensure!(
-            vectors.memory.is_none() || (self.method == Method::Pam && !self.thesis),
-            "--memory is for --method pam, without --thesis"
-        );
         ensure!(self.cdc.alpha.is_none() || is_papers, "--alpha needs --classic or --thesis");
         ensure!(!(is_papers && self.run.steers()), "--topic and --use-labels do not go with --classic or --thesis");
         Ok(())

@@ -27,9 +27,9 @@ pub struct VectorOptions {
     /// Stop after this many rounds
     #[arg(long, value_name = "N")]
     max_iter: Option<u32>,
-    /// The megabytes that PAM's dissimilarities may take before it samples [default: 64 or 256]
+    /// The megabytes that a fit, or PAM's dissimilarities, may take before it works on a sample
     #[arg(long, value_name = "MB")]
-    pub memory: Option<f64>,
+    memory: Option<f64>,
     #[command(flatten)]
     #[serde(flatten)]
     embeddings: EmbeddingOptions,
