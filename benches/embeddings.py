@@ -49,7 +49,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", default="all-MiniLM-L6-v2")
     parser.add_argument("--corpora", nargs="*", default=SEVEN)
-    parser.add_argument("--samples", type=int, default=30)
+    parser.add_argument("--samples", type=int, default=80)
     parser.add_argument("--peer", nargs="?", const=sys.executable, help="a Python that has sentence-transformers")
     args = parser.parse_args()
     variants = [[], ["--model", args.model]]

@@ -85,11 +85,7 @@ CREATE PROCEDURE Embed_Start
     @points object OUTPUT
 AS
 BEGIN
-    IF (NOT is_embedded(@docs))
-        RETURN;
     SET @points = beside_embeddings(@points, 1.2, @docs, min(@k + 1, 200), @seed);
-    IF (matrix_documents(@docs) <= 1000)
-        SET @points = drawn_together(@points, min(3, matrix_documents(@docs) / (4 * @k)));
 END
 
 -- Suggests a model, on the first run of a corpus whose texts are short or few.

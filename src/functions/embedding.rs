@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::embedding::{self, Encoder, vector};
 use crate::kernels::documents::Documents;
-use crate::kernels::embedded::{EmbeddingList, Space, drawn_together};
+use crate::kernels::embedded::{EmbeddingList, Space};
 use crate::kernels::lsa::principal_components;
 use crate::kernels::vectors::Vectors;
 use crate::model::Model;
@@ -91,13 +91,6 @@ fn register_matrices(registry: Registry<'_>) -> Result<()> {
             points = principal_components(&points, args.size(1)?, args.get(2)?);
         }
         Ok(Value::object(Vectors::Dense(points, None)))
-    })?;
-    registry.kernel("drawn_together", 2, |args| match &*args.object(0)? {
-        // It compares every pair.
-        Vectors::Dense(points, _) if points.height() <= 5000 => {
-            Ok(Vectors::Dense(drawn_together(points, args.size(1)?), None))
-        }
-        _ => bail!("the vectors must be dense, and no more than 5000"),
     })?;
     registry.scalar("beside_embeddings", 5, |args| {
         let documents = args.object::<Documents>(2)?;

@@ -11,7 +11,7 @@ use super::dense::Dense;
 use super::documents::{Document, Documents, fingerprint};
 use super::lsa::principal_components;
 use super::members::{Members, Shares, used};
-use super::simd::{dot, largest, normalise};
+use super::simd::{dot, normalise};
 use super::sparse::Sparse;
 use super::vectors::Vectors;
 
@@ -112,20 +112,6 @@ impl Documents {
         });
         Some(joined.with_unit_rows())
     }
-}
-
-/// Each point moved to the mean of itself and its nearest neighbours, which draws small groups together.
-pub fn drawn_together(points: &Dense, neighbours: usize) -> Dense {
-    let cosines = points.product(&points.transposed());
-    let means = Dense::from_rows(points.height(), points.width(), |row, sums| {
-        let mut cosines = cosines.row(row).to_vec();
-        for _ in 0..points.height().min(neighbours + 1) {
-            let nearest = largest(&cosines).0;
-            cosines[nearest] = f32::NEG_INFINITY;
-            sums.iter_mut().zip(points.row(nearest)).for_each(|(sum, value)| *sum += value);
-        }
-    });
-    means.with_unit_rows()
 }
 
 /// EM's view of the embeddings.
