@@ -126,6 +126,7 @@ pub struct Directions {
     /// A column for each cluster.
     sums: Dense,
     squares: Vec<f32>,
+    sizes: Vec<f32>,
 }
 
 impl EmPoints {
@@ -137,12 +138,15 @@ impl EmPoints {
         let sums = self.vectors.cluster_sums(members);
         let by_cluster = sums.transposed();
         let squares = (0..members.k).map(|cluster| dot(by_cluster.row(cluster), by_cluster.row(cluster))).collect();
-        Directions { sums, squares }
+        Directions { sums, squares, sizes: members.sizes().iter().map(|&size| size as f32).collect() }
     }
 
     /// Each cluster's weighted likeness to the documents from `first` on, with their own `shares` taken out.
     pub fn scores(&self, directions: &Directions, first: usize, shares: &[Shares]) -> Vec<f32> {
-        let (Directions { sums, squares }, weight) = (directions, self.space.weight);
+        let (Directions { sums, squares, sizes }, weight) = (directions, self.space.weight);
+        // Centred points sum to about zero, so unrelated ones have a cosine of −1 / (n − 1). Unless that
+        // is given back, an empty cluster looks best to every document of a tiny corpus.
+        let chance = 1.0 / (self.vectors.len().max(2) - 1) as f32;
         let mut scores = vec![0.0; shares.len() * sums.stride()];
         if let Vectors::Dense(points, _) = &self.vectors {
             points.product_rows(first, sums, &mut scores);
@@ -152,8 +156,9 @@ impl EmPoints {
             own_squares.copy_from_slice(squares);
             for (cluster, share) in used(shares) {
                 own_squares[cluster] = (squares[cluster] - share * (2.0 * products[cluster] - share)).max(0.0);
-                products[cluster] -= share;
+                products[cluster] -= share * (1.0 + chance);
             }
+            products.iter_mut().zip(sizes).for_each(|(product, size)| *product += chance * size);
             products
                 .iter_mut()
                 .zip(&own_squares)
