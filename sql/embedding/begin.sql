@@ -73,7 +73,7 @@ BEGIN
     DECLARE @longest float = iif(matrix_documents(@docs) < 1000, 60, 27);
     SET @weight = 2 * iif(@model IS NULL, 1, max(0, min(1, (@longest - @length) / (0.75 * @longest))));
     IF (@weight = 0)
-        PRINT printf('The model is not used: with %d words a text, the words alone do better and are far quicker.', @length)
+        PRINT printf('The model is not used: with %d words a text, the words alone do better, and sooner.', @length)
               || ' To use it anyway, give --embedding-weight (@embedding_weight) 1.';
 END
 
