@@ -42,6 +42,9 @@ struct Frame {
     variables: Variables,
 }
 
+/// Each `OUTPUT` parameter, with the caller's variable that receives it.
+type Outputs = Vec<(String, String)>;
+
 enum Flow {
     Next,
     Break,
@@ -230,10 +233,9 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
-    /// Matches arguments to parameters. Gives the procedure, its frame, and each `OUTPUT`
-    /// parameter with the caller's variable that receives it.
+    /// Matches arguments to parameters. Gives the procedure, its frame and its outputs.
     #[inline(never)]
-    fn enter(&mut self, call: &Call, caller: &mut Frame) -> Result<(Arc<Procedure>, Frame, Vec<(String, String)>)> {
+    fn enter(&mut self, call: &Call, caller: &mut Frame) -> Result<(Arc<Procedure>, Frame, Outputs)> {
         let procedure = self.catalog.find(self.connection, &call.procedure)?;
         if self.allowed == Effect::Reads && caller.depth == 0 && Catalog::is_built_in(&call.procedure) {
             schema::require(self.connection)?;
