@@ -18,6 +18,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from sklearn.metrics import normalized_mutual_info_score
 
 HERE = Path(__file__).resolve().parent
@@ -67,8 +68,11 @@ def run_docword(corpus: Path, k: int | None, seed: int, options: list[str]) -> R
     db.unlink(missing_ok=True)
     seconds, megabytes = measure("cluster", corpus, "--db", db, "--seed", seed, *(["-k", k] if k else []), *options)
     with closing(sqlite3.connect(db)) as connection:
-        labels, clusters = zip(*connection.execute("SELECT Label, coalesce(Cluster, 0) FROM DocCluster"), strict=True)
-    return Result(normalized_mutual_info_score(labels, clusters), seconds, megabytes)
+        query = "SELECT Label, Cluster, count(*) FROM DocCluster GROUP BY 1, 2"
+        labels, clusters, counts = zip(*connection.execute(query), strict=True)
+    # As small numbers, since there may be millions of them.
+    truth, found = (np.repeat(np.unique(list(map(str, c)), return_inverse=True)[1], counts) for c in (labels, clusters))
+    return Result(normalized_mutual_info_score(truth, found), seconds, megabytes)
 
 
 def run_peer(peer: str, corpus: Path, seed: int) -> Result:
