@@ -93,3 +93,12 @@ def test_a_failure_spoils_no_file(db):
     assert "is a database" in error("report", db, "-o", db)
     sql(db, "EXEC DropRun 1")
     assert "no run yet" in error("report", db, "-o", "new.html") and not Path("new.html").exists()
+
+
+def test_an_answer_that_fits_no_cluster_is_counted_apart():
+    answers = ["cat dog", "dog cat hamster", "cat hamster", "stock bond", "bond loan stock", "stock loan"] * 3
+    run("cluster", write_csv("t.csv", [*answers, "glacier hiking boots", "N/A"]), "-k", 2)
+    report = Report("t.db")
+    assert sql("t.db", "EXEC Explore_Overview") == [("unplaced", 1, 1), ("non-answer", 1, 0)]
+    assert [size for _, _, size, _ in sql("t.db", "EXEC Explore_Clusters")] == [9, 9]
+    assert "glacier hiking boots" not in str(report.quotes)

@@ -14,9 +14,13 @@ BEGIN
     IF (@top < 1)
         THROW '--top (@top) must be at least 1';
 
+    DECLARE @options text = json_object('text', @text, 'id', @id, 'no_id', 0);
+    IF (@file IS NOT NULL)
+        EXEC Import_RecallColumns NULL, @file, (SELECT Corpus FROM ClusterRun WHERE Run = @run), 0, @options OUTPUT;
+
     IF (@file IS NOT NULL)
         SELECT d.Name, p.Cluster, p.ClusterName, p.Score, d.Text
-        FROM source_texts(source_open(@file, json_object('text', @text, 'id', @id))) d
+        FROM source_texts(source_open(@file, @options)) d
         LEFT JOIN docword_predict(d.Text, @run) p ON p.Rank <= @top;
     ELSE
         SELECT p.Cluster, p.ClusterName, p.Score, t.value AS Text

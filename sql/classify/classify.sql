@@ -74,7 +74,8 @@ BEGIN
     IF (@topics = 0)
         THROW 'no document has a label to learn from: import a column of labels with --label, or set DocText.Label';
     IF (@topics > 1000)
-        THROW printf('there are %d different labels, and the limit is 1000. Is the label column the right one?', @topics);
+        THROW printf('there are %d different labels, and the limit is 1000. Is the label column the right one?',
+                     @topics);
 
     -- A word that most documents hold cannot make a cluster, but it may well mark the commonest topic.
     SET @max_df = coalesce(@max_df, (SELECT count(*) FROM docword_selected));

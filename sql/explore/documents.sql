@@ -1,4 +1,4 @@
--- A page of a cluster's documents from typical to stray, or of those that have no cluster for one
+-- A page of a cluster's documents from typical to stray, or of those that are set apart for one
 -- reason. With @grain, only those whose column has @value (see columns.sql).
 CREATE PROCEDURE Explore_Documents
     @run     int,
@@ -16,7 +16,7 @@ BEGIN
     WITH Page AS (
         SELECT m.Doc, m.Score, m.SecondCluster, count(*) OVER () AS Total
         FROM docword_member m
-        WHERE m.Run = @run AND m.Cluster IS @cluster
+        WHERE m.Run = @run AND iif(m.Status IS 'unplaced', NULL, m.Cluster) IS @cluster
           AND (@status IS NULL OR coalesce(m.Status, 'unplaced') = @status)
           AND (@grain IS NULL
                OR @value IS (SELECT value_group(iif(@path IS NULL, Label, json_extract(Fields, @path)), @grain)

@@ -15,6 +15,8 @@ BEGIN
     INSERT INTO docword_phrase SELECT * FROM source.docword_phrase;
     INSERT INTO docword_synonym SELECT * FROM source.docword_synonym;
     INSERT INTO docword_term SELECT * FROM source.docword_term;
+    DELETE FROM docword_non_answer;
+    INSERT INTO docword_non_answer SELECT * FROM source.docword_non_answer;
     INSERT INTO docword_procedure SELECT * FROM source.docword_procedure;
 
     INSERT INTO DocText (Doc, Corpus, Name, Text, Label)

@@ -46,7 +46,7 @@ BEGIN
         SELECT m.Doc, m.Cluster,
                row_number() OVER (PARTITION BY m.Cluster ORDER BY e.Rank NULLS LAST, m.Score DESC) AS Rank
         FROM docword_member m LEFT JOIN docword_example e ON e.Run = m.Run AND e.Doc = m.Doc
-        WHERE m.Run = @run AND m.Cluster IS NOT NULL
+        WHERE m.Run = @run AND m.Cluster IS NOT NULL AND m.Status IS NULL
     )
     SELECT r.Cluster, d.Name, substr(d.Text, 1, @length) || iif(length(d.Text) > @length, '…', '') AS Text
     FROM Ranked r CROSS JOIN DocText d ON d.Doc = r.Doc

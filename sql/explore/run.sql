@@ -12,7 +12,7 @@ BEGIN
     GROUP BY r.Run ORDER BY r.Run DESC;
 END
 
--- A run's clusters, largest first.
+-- A run's clusters, largest first. Their unplaced documents are counted apart, in Explore_Overview.
 CREATE PROCEDURE Explore_Clusters
     @run any = NULL
 READ ONLY
@@ -20,7 +20,8 @@ AS
 BEGIN
     EXEC Run_Find @run OUTPUT;
 
-    SELECT Cluster, Name, Size, Keywords FROM RunClusterSummary WHERE Run = @run ORDER BY Size DESC, Cluster;
+    SELECT Cluster, Name, Size - Unplaced AS Size, Keywords FROM RunClusterSummary
+    WHERE Run = @run ORDER BY 3 DESC, Cluster;
 END
 
 -- What a run's clusters leave out, by reason; then the run's measures.
@@ -33,7 +34,7 @@ BEGIN
 
     SELECT coalesce(Status, 'unplaced') AS Status, count(*) AS Size,
            coalesce(Status, '') NOT IN ('blank', 'no words', 'non-answer') AS Answered
-    FROM docword_member WHERE Run = @run AND Cluster IS NULL
+    FROM docword_member WHERE Run = @run AND (Cluster IS NULL OR Status = 'unplaced')
     GROUP BY 1 ORDER BY Answered DESC, Size DESC;
 
     SELECT Measure, Value FROM RunClusterScore WHERE Run = @run AND Cluster IS NULL AND Value IS NOT NULL;

@@ -84,7 +84,8 @@ BEGIN
     WHILE (members_k(@members) > @k)
     BEGIN
         SET @mixture = em_m_step(@weights, @members, @smoothing);
-        SET @members = em_prune(@weights, @mixture, @members, @sharpness, min(members_k(@members) - @k, (@spare + 3) / 4));
+        SET @members = em_prune(@weights, @mixture, @members, @sharpness,
+                                min(members_k(@members) - @k, (@spare + 3) / 4));
     END
 END
 

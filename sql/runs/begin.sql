@@ -71,8 +71,8 @@ AS
 BEGIN
     DECLARE @n int = matrix_documents(@docs), @distinct int = matrix_distinct(@docs);
     IF (@k <> CAST(@k AS INTEGER) OR @k NOT BETWEEN 1 AND @n)
-        THROW printf('k = %s cannot be met: k must be a whole number from 1 to %d, as there are %d documents with a usable word',
-                     @k, @n, @n);
+        THROW printf('k = %s cannot be met: k must be a whole number from 1 to %d, '
+                  || 'as there are %d documents with a usable word', @k, @n, @n);
     IF (@k > @distinct)
         PRINT printf('Only %d clusters exist, since the other documents are copies.', @distinct);
     SET @k = min(CAST(@k AS INTEGER), @distinct);

@@ -4,8 +4,8 @@ use anyhow::Result;
 use foldhash::HashMap;
 use rusqlite::{Connection, OptionalExtension};
 
-/// About 17 MB. Later hashes go to a temporary database.
-const IN_MEMORY: usize = 900_000;
+/// About 290 MB. Later hashes go to a temporary database, which is many times slower.
+const IN_MEMORY: usize = 14_000_000;
 
 #[derive(Default)]
 pub struct Seen {

@@ -6,9 +6,9 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::largest_first;
 use crate::kernels::documents::Documents;
 use crate::kernels::members::Members;
+use crate::kernels::ranking::largest_first;
 use crate::kernels::weighting::Weighted;
 
 const SEED_WORDS: usize = 24;

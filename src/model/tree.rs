@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::clusters::{Assignments, Numbering};
-use super::largest_first;
 use crate::kernels::documents::Documents;
+use crate::kernels::ranking::largest_first;
 use crate::kernels::weighting::Weighting;
 
 /// The distances take memory in the square of the number of clusters.

@@ -140,7 +140,8 @@ impl Catalog {
 
 fn unknown_procedure(name: &str, stored: &[String]) -> anyhow::Error {
     let known: Vec<&str> = stored.iter().map(String::as_str).chain(built_in_names().map(|name| name as &str)).collect();
-    let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
+    let likeness =
+        |other: &str| strsim::jaro_winkler(&name.to_lowercase(), other.to_lowercase().trim_start_matches("thesis."));
     let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     let hint = nearest.filter(|nearest| likeness(nearest) > 0.8).map(|nearest| format!(" Did you mean {nearest}?"));
     // Steps have an underscore in their names, and would bury the procedures that users call.

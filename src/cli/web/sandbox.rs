@@ -28,7 +28,7 @@ const MAX_HEAP_BYTES: i64 = 1_000_000_000;
 
 /// What a query may call besides SQLite's own scalar and aggregate functions. None writes or opens a file.
 const ALLOWED: &str = "json_each json_tree ln exp sqrt floor ceil power match bm25 highlight snippet \
-    word_vector doc_vector cosine js_divergence log_prob entropy log_sum_exp column_grain value_group \
+    word_vector doc_vector vector_json cosine js_divergence log_prob entropy log_sum_exp column_grain value_group \
     docword_tokens docword_search docword_similar docword_predict docword_version";
 
 #[derive(Default, Serialize)]
