@@ -43,12 +43,6 @@ OBJECTS = {
     "sums": "cluster_sums(@weights{n}, @members{n})",
 }
 
-# These take objects of different documents on trust, and then fail with an "internal error".
-UNCHECKED = re.compile(
-    r"\b(em_(._step|prune)|kmeans_(assign|centres)|centre_scorer|cdc_(estimate|reassign)|model_filled"
-    r"|pam_partition|\w+_dissimilarities|dissimilarity_rows)\("
-)
-
 
 def attempt(db, script):
     """The error's message, or None. Nothing is kept."""
@@ -83,8 +77,6 @@ def functions(db):
     assert len(objects) >= len(OBJECTS), objects
     generator, calls = random.Random(0), 0
     for query, arity in our_functions(db):
-        if UNCHECKED.search(query):
-            continue
         # A call that gets past an argument's check of type is the start of further ones.
         found = [[generator.choice(["1", "2"]) for _ in range(arity)]]
         for position in list(range(arity)) * ROUNDS:

@@ -89,3 +89,9 @@ def test_the_users_own_trigger_sees_a_first_import():
     db.execute("CREATE TRIGGER log AFTER INSERT ON DocText BEGIN INSERT INTO mine (id) VALUES ('new'); END")
     call(db, WRITES["Import_Fill"])
     assert db.execute("SELECT count(*) FROM mine WHERE id = 'new'").fetchone() == (9,)
+
+
+def test_calls_on_one_connection_do_not_get_in_each_others_way():
+    db = connect(prepared())
+    call(db, WRITES["embeddings"])
+    assert call(db, WRITES["Move"]) == 4

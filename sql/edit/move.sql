@@ -80,18 +80,18 @@ BEGIN
     IF (json_array_length(@docs) = 0)
         THROW 'the list of documents to move is empty';
 
-    CREATE TEMP TABLE IF NOT EXISTS docword_wanted (Name TEXT, Doc INTEGER);
-    DELETE FROM docword_wanted;
-    INSERT INTO docword_wanted
+    CREATE TEMP TABLE IF NOT EXISTS docword_listed (Name TEXT, Doc INTEGER);
+    DELETE FROM docword_listed;
+    INSERT INTO docword_listed
     SELECT value, (SELECT Doc FROM DocText WHERE Name = CAST(value AS TEXT) AND Corpus = @corpus) FROM json_each(@docs);
 
-    IF (EXISTS (SELECT 1 FROM docword_wanted WHERE Doc IS NULL)
+    IF (EXISTS (SELECT 1 FROM docword_listed WHERE Doc IS NULL)
         AND NOT EXISTS (SELECT 1 FROM DocText WHERE Corpus = @corpus AND Name NOT GLOB '*[^0-9]*'))
-        UPDATE docword_wanted AS w SET Doc = (SELECT d.Doc FROM DocText d WHERE d.Doc = w.Name AND d.Corpus = @corpus)
+        UPDATE docword_listed AS w SET Doc = (SELECT d.Doc FROM DocText d WHERE d.Doc = w.Name AND d.Corpus = @corpus)
         WHERE Doc IS NULL;
 
     DECLARE @missing text, @doc int;
-    SET @missing, @doc = SELECT coalesce(Name, 'NULL'), Doc FROM docword_wanted w
+    SET @missing, @doc = SELECT coalesce(Name, 'NULL'), Doc FROM docword_listed w
                          WHERE NOT EXISTS (SELECT 1 FROM docword_member m WHERE m.Run = @run AND m.Doc = w.Doc);
     IF (@doc IS NOT NULL)
         THROW printf('the document %s is not in run %d. Assign adds new documents to a run', @missing, @run);
@@ -100,5 +100,5 @@ BEGIN
             SELECT printf('. The column %s has that value: try --where "%s = %Q" (@where)', f.key, f.key, @missing)
             FROM DocText d, json_each(d.Fields) f
             WHERE d.Corpus = @corpus AND instr(d.Fields, @missing) AND f.value = @missing), '');
-    INSERT OR IGNORE INTO docword_selected SELECT Doc FROM docword_wanted;
+    INSERT OR IGNORE INTO docword_selected SELECT Doc FROM docword_listed;
 END

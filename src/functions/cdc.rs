@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use foldhash::HashSet;
 
+use super::em::data_and_members;
 use crate::kernels::cdc::divergence::Distributions;
 use crate::kernels::cdc::narrow::{Sources, Tightness};
 use crate::kernels::cdc::refit::{Estimate, estimate, reassign};
@@ -54,10 +55,13 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
         ensure!((1..=documents.len()).contains(&k), "k must be from 1 to {}", documents.len());
         Ok(Sources::new(&documents, args.get(1)?).cover(&tightness, k))
     })?;
-    registry
-        .kernel("cdc_estimate", 3, |args| Ok(estimate(&*args.object(0)?, &*args.object(1)?, args.real(2)? as f32)))?;
+    registry.kernel("cdc_estimate", 3, |args| {
+        let (data, members) = data_and_members(args, 1)?;
+        Ok(estimate(&data, &members, args.real(2)? as f32))
+    })?;
     registry.kernel("cdc_reassign", 4, |args| {
-        Ok(reassign(&*args.object(0)?, &*args.object(1)?, &*args.object(2)?, args.real(3)? as f32))
+        let (data, members) = data_and_members(args, 2)?;
+        Ok(reassign(&data, &*args.object(1)?, &members, args.real(3)? as f32))
     })?;
     registry.kernel("cdc_scorer", 1, |args| {
         Ok(Scorer::Contexts(Contexts::Smoothed(args.object::<Estimate>(0)?.contexts.clone())))

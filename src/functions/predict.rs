@@ -111,6 +111,7 @@ impl Cache {
     }
 
     fn load(&self, connection: &Connection, key: Key) -> Result<Run> {
+        schema::require(connection)?;
         let (current, _, wanted) = &key;
         let sql = "SELECT Run, Model, Checksum FROM ClusterRun JOIN docword_model USING (Model)
                    WHERE Run = coalesce(?1, ?2) OR (Name = ?1 AND typeof(?1) = 'text') ORDER BY Name IS ?1 DESC";

@@ -49,7 +49,7 @@ pub struct Swap {
 
 #[derive(Clone)]
 pub struct Medoids {
-    matrix: Arc<Dissimilarities>,
+    pub matrix: Arc<Dissimilarities>,
     /// In rising order, which is the order of ties.
     objects: Vec<usize>,
     nearest: Vec<Nearest>,

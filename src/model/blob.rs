@@ -65,6 +65,7 @@ pub mod sparse_form {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     use crate::kernels::dense::Dense;
+    use crate::kernels::simd::LANES;
 
     /// 8 GB of floats: no fit makes a larger table, so a larger one is damage.
     const MAX_CELLS: usize = 1 << 31;
@@ -82,6 +83,11 @@ pub mod sparse_form {
         let (height, width, kept) = <(usize, usize, Vec<(usize, f32)>)>::deserialize(deserializer)?;
         let cells = height.checked_mul(width).filter(|&cells| cells.max(height).max(width) <= MAX_CELLS);
         let cells = cells.ok_or_else(|| Error::custom("too large"))?;
+        // A failed allocation would end the host, so the room is asked for first.
+        let mut room = Vec::<f32>::new();
+        let padded = height.saturating_mul(width.next_multiple_of(LANES));
+        room.try_reserve_exact(padded).map_err(|_| Error::custom("too large"))?;
+        drop(std::hint::black_box(room));
         let (mut table, mut at) = (Dense::zeros(height, width), 0_usize);
         for (distance, value) in kept {
             at = at

@@ -71,6 +71,8 @@ impl Model {
     /// The same model, with each empty component anchored to the document that loses least by
     /// moving there, as long as another cluster can spare one.
     pub fn filled(&self, documents: &Documents, placed: &Placements) -> Result<Self> {
+        let fits = placed.rows.len() == documents.len() && placed.sizes.len() == self.components();
+        ensure!(fits, "the placements do not fit the model");
         let mut model = self.clone();
         let mut movable: Vec<_> = (0..documents.len()).filter(|&row| !documents.is_copy(row)).collect();
         let home = |row: usize| placed.rows[row].best.0 as usize;

@@ -12,6 +12,7 @@ use crate::kernels::pam::dissimilarity::{Dissimilarities, Sample};
 use crate::kernels::pam::partition::{Partition, central};
 use crate::kernels::pam::{Medoids, Swap};
 use crate::kernels::vectors::Vectors;
+use crate::kernels::weighting::Weights;
 use crate::sqlite::{Args, Registry, Rows};
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
@@ -26,10 +27,16 @@ fn register_steps(registry: Registry<'_>) -> Result<()> {
         Ok(Sample::draw(&*args.object(0)?, size, cluster_count(args, 2, size)?, args.get(3)?, kept))
     })?;
     registry.kernel("word_dissimilarities", 2, |args| {
-        Ok(Dissimilarities::of_words(&*args.object(0)?, &*args.object(1)?))
+        let (weights, sample) = (args.object::<Weights>(0)?, args.object::<Sample>(1)?);
+        sample.check(weights.documents.len())?;
+        Ok(Dissimilarities::of_words(&weights, &sample))
     })?;
     registry.kernel("point_dissimilarities", 2, |args| match &*args.object(0)? {
-        Vectors::Dense(points, _) => Ok(Dissimilarities::of_points(points, &*args.object(1)?)),
+        Vectors::Dense(points, _) => {
+            let sample = args.object::<Sample>(1)?;
+            sample.check(points.height())?;
+            Ok(Dissimilarities::of_points(points, &sample))
+        }
         Vectors::Sparse(_) => bail!("the vectors must be dense"),
     })?;
 
@@ -61,7 +68,11 @@ fn same_documents(args: Args<'_>) -> Result<(Arc<Documents>, Arc<Vectors>, Arc<M
 
 fn register_results(registry: Registry<'_>) -> Result<()> {
     registry.kernel("pam_partition", 3, |args| {
-        Ok(Partition::new(&*args.object(0)?, &*args.object(1)?, &*args.object(2)?))
+        let (documents, vectors) = (args.object::<Documents>(0)?, args.object::<Vectors>(1)?);
+        let medoids = args.object::<Medoids>(2)?;
+        ensure!(documents.len() == vectors.len(), "the vectors are of other documents");
+        medoids.matrix.sample.check(documents.len())?;
+        Ok(Partition::new(&documents, &vectors, &medoids))
     })?;
     registry.kernel("pam_central", 3, |args| {
         let (documents, vectors, members) = same_documents(args)?;
@@ -101,6 +112,7 @@ fn register_results(registry: Registry<'_>) -> Result<()> {
     })?;
     registry.rows("dissimilarity_rows", "docs, matrix", "Doc1, Doc2, Diss", |args| {
         let (documents, matrix) = (args.object::<Documents>(0)?, args.object::<Dissimilarities>(1)?);
+        matrix.sample.check(documents.len())?;
         let mut docs: Vec<_> = matrix.sample.rows.iter().map(|&row| documents.docs[row].doc).zip(0..).collect();
         docs.sort_unstable();
         Ok(Rows::new(docs.len() * docs.len(), move |at, column| {

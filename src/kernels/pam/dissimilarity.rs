@@ -1,5 +1,6 @@
 //! The matrix of 1 − cosine, over all the documents or a sample of them.
 
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use crate::kernels::classic_em::shuffled;
@@ -17,6 +18,11 @@ pub struct Sample {
 }
 
 impl Sample {
+    pub fn check(&self, documents: usize) -> Result<()> {
+        ensure!(self.rows.last() < Some(&documents), "the sample is of other documents");
+        Ok(())
+    }
+
     /// `size` random documents, among them those in `kept` and at least k that differ.
     pub fn draw(documents: &Documents, size: usize, k: usize, seed: i64, kept: &[usize]) -> Self {
         let order = shuffled(documents.len(), seed);

@@ -34,4 +34,4 @@ export function records({ columns, rows }) {
 }
 
 /** An error's message, without the line of our own procedure that gave it. */
-export const reason = (error) => error.message.replace(/ \(in [\w.]+, line \d+\)$/, "");
+export const reason = (error) => error.message.replace(/ \(raised by the procedure [\w.]+, at its line \d+\)$/, "");
