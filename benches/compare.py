@@ -53,14 +53,19 @@ def unpack(folder: Path, name: str, target: Path, sample: int | None) -> int:
     return len({json.loads(line)["label"] for line in lines})
 
 
-def measure(*arguments: object) -> tuple[float, float]:
-    """The seconds and peak megabytes of one docword command."""
-    command = [sys.executable, "-S", "-c", MEASURE, str(COMMAND), *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True)
+def measured(*command: object) -> tuple[list[str], float, float]:
+    """A program's lines of output, its seconds and its peak megabytes."""
+    done = subprocess.run([sys.executable, "-S", "-c", MEASURE, *map(str, command)], capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
-    seconds, megabytes = map(float, done.stdout.splitlines()[-1].split())
-    return seconds, megabytes
+    *lines, figures = done.stdout.splitlines()
+    seconds, megabytes = map(float, figures.split())
+    return lines, seconds, megabytes
+
+
+def measure(*arguments: object) -> tuple[float, float]:
+    """The seconds and peak megabytes of one docword command."""
+    return measured(COMMAND, *arguments)[1:]
 
 
 def run_docword(corpus: Path, k: int | None, seed: int, options: list[str]) -> Result:
@@ -76,9 +81,9 @@ def run_docword(corpus: Path, k: int | None, seed: int, options: list[str]) -> R
 
 
 def run_peer(peer: str, corpus: Path, seed: int) -> Result:
-    command = [sys.executable, str(HERE / "peers.py"), peer, str(corpus), "--seed", str(seed)]
-    figures = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    return Result(figures["nmi"], figures["seconds"], figures["peak_mb"])
+    lines, _, megabytes = measured(sys.executable, HERE / "peers.py", peer, corpus, "--seed", seed)
+    figures = json.loads(lines[-1])
+    return Result(figures["nmi"], figures["seconds"], megabytes)
 
 
 def summarise(results: list[Result]) -> Result:

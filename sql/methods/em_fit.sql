@@ -44,14 +44,14 @@ BEGIN
     END
 
     DECLARE @starts int = max(1, min(16, 400000 / (matrix_entries(@docs) + (15 + @k) * matrix_documents(@docs))));
-    DECLARE @dimensions int = max(16, 2 * @k);
     IF (NOT is_object(@points))
-        SET @points = lsa(tf_idf(@sample), min(200, iif(@starts > 1, 2, 1) * @dimensions), 2, @seed);
+        SET @points = lsa(tf_idf(@sample), min(200, max(32, iif(@starts > 1, 4, 2) * @k)), 2, @seed);
 
-    DECLARE @start int = 0, @tried object;
+    DECLARE @start int = 0, @dimensions int, @tried object;
     WHILE (@start < @starts)
     BEGIN
-        SET @dimensions = CASE @start % 3 WHEN 0 THEN max(16, 2 * @k) WHEN 1 THEN 4 * @k ELSE @k + 1 END;
+        SET @dimensions = CASE @start % 3 WHEN 0 THEN max(iif(@starts > 1, 16, 32), 2 * @k)
+                                          WHEN 1 THEN 4 * @k ELSE @k + 1 END;
         EXEC EM_Start @sample, @weights, first_dimensions(@points, @dimensions), @k,
                       @seed % 1000000007 * 100 + @start, @tried OUTPUT, *;
         IF (@starts > 1 OR matrix_documents(@sample) < matrix_documents(@docs))
