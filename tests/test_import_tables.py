@@ -118,6 +118,25 @@ def test_the_first_accent_may_come_late():
     assert imported("t.csv", content.encode("cp1252"))[-1][1] == "un café très réussi"
 
 
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl"])
+def test_one_bad_byte_in_utf8_garbles_nothing_else(name):
+    lines = ["text", "cut at ?", "un café"] if name == "t.csv" else ["", '"cut at ?"', '"un café"']
+    write(name, "\n".join(lines).encode().replace(b"?", b"\xc3"))
+    assert "line 2: this is not UTF-8" in error("import", "t.db", name)
+    assert [d[1] for d in imported(name, None, "--encoding", "utf-8")] == ["cut at \ufffd", "un café"]
+
+
+def test_a_stray_quote_leaves_the_rest_of_its_row_clean():
+    content = '"id","text","label"\n"1","a 5" disk","parts"\n"2","a cable","parts"\n'
+    assert imported("t.csv", content)[0][::2] == ("1", "parts")
+
+
+def test_a_json_member_may_change_its_type():
+    values = ["a", 1.5, None, "b", None, ["c"], "d", True, {"e": "f"}]
+    content = "\n".join(json.dumps({"text": "a", "v": v}) for v in values)
+    assert [d[3]["v"] for d in imported("t.jsonl", content)] == values
+
+
 def test_a_byte_order_mark_and_a_long_cell():
     assert imported("t.csv", f"\ufeffid,text\n1,{'word ' * 40_000}\n")[0][:2] == ("1", "word " * 40_000)
 

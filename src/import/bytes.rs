@@ -18,7 +18,8 @@ pub type Stream = Box<dyn Read + Send>;
 /// How much of a file is looked at to tell its format and its encoding.
 pub const HEAD_BYTES: usize = 128 << 10;
 
-pub const NOT_UTF8: &str = "this is not UTF-8. Name the file's encoding with --encoding (@encoding)";
+pub const NOT_UTF8: &str = "this is not UTF-8. Name the file's encoding with --encoding (@encoding). With utf-8, a bad \
+                            byte is read as \u{fffd}";
 
 /// A stream whose first bytes can be looked at before it is read.
 pub struct Peeked {
@@ -65,10 +66,25 @@ impl Peeked {
             Encoding::for_label_no_replacement(name.as_bytes()).with_context(unknown)
         };
         let stream = match reading.options.encoding.as_ref().map(named).transpose()? {
-            Some(encoding) => decode(self.stream(), encoding),
-            None => Box::new(Text::Ascii(BufReader::with_capacity(HEAD_BYTES / 2, self.stream()), reading.clone())),
+            Some(encoding) => decode(self.stream(), Some(encoding)),
+            None => Box::new(Text { stream: self.stream(), undecided: Some(reading.clone()) }),
         };
         Ok(Self::new(stream)?)
+    }
+
+    /// `None` for UTF-8, even with a few bad bytes: the detector would rule it out for one, and so garble the rest.
+    fn legacy_encoding(&self) -> Option<&'static Encoding> {
+        let (mut letters, mut faults) = (0, 0);
+        for chunk in self.head.utf8_chunks() {
+            letters += chunk.valid().bytes().filter(|&byte| byte >= 0xc0).count();
+            faults += usize::from(!chunk.invalid().is_empty());
+        }
+        if faults <= letters || Encoding::for_bom(&self.head).is_some() {
+            return None;
+        }
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&self.head, self.is_whole());
+        Some(detector.guess(None, Utf8Detection::Allow)).filter(|&guess| guess != UTF_8)
     }
 
     pub fn into_string(self) -> Result<String> {
@@ -79,47 +95,35 @@ impl Peeked {
     }
 }
 
-/// UTF-8 passes unchecked, so that the reader can name the line of a bad byte.
-fn decode(stream: Stream, encoding: &'static Encoding) -> Stream {
+/// With no encoding and no byte-order mark, the bytes pass unchecked, so that the reader can name the
+/// line of one that is not UTF-8.
+fn decode(stream: Stream, encoding: Option<&'static Encoding>) -> Stream {
     let mut builder = DecodeReaderBytesBuilder::new();
-    builder.encoding((encoding != UTF_8).then_some(encoding)).bom_override(true).utf8_passthru(true).strip_bom(true);
+    builder.encoding(encoding).bom_override(true).utf8_passthru(encoding.is_none()).strip_bom(true);
     Box::new(builder.build(stream))
 }
 
 /// Text of an unknown encoding. ASCII tells nothing, so the detector is asked where the ASCII ends.
-enum Text {
-    Ascii(BufReader<Stream>, Reading),
-    Decoded(Stream),
+struct Text {
+    stream: Stream,
+    undecided: Option<Reading>,
 }
 
 impl Read for Text {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (stream, reading) = match self {
-            Self::Decoded(stream) => return stream.read(buffer),
-            Self::Ascii(stream, reading) => (stream, reading),
-        };
-        if !stream.buffer().is_empty() || stream.fill_buf()?.is_ascii() {
-            return stream.read(buffer);
-        }
-        let rest =
-            Peeked::new(Box::new(std::mem::replace(stream, BufReader::with_capacity(0, Box::new(io::empty())))))?;
-        let encoding = Encoding::for_bom(&rest.head).map(|(encoding, _)| encoding).unwrap_or_else(|| detect(&rest));
-        if encoding.output_encoding() != UTF_8 {
+        // The first letter must fall well within the head that the detector sees.
+        let most = buffer.len().min(HEAD_BYTES / 2);
+        let read = self.stream.read(&mut buffer[..most])?;
+        let Some(reading) = self.undecided.take_if(|_| !buffer[..read].is_ascii()) else { return Ok(read) };
+        let unread = std::mem::replace(&mut self.stream, Box::new(io::empty()));
+        let rest = Peeked::new(Box::new(Cursor::new(buffer[..read].to_vec()).chain(unread)))?;
+        let encoding = rest.legacy_encoding();
+        if let Some(encoding) = encoding {
             reading.note(format!("Reading the text as {}. --encoding names another encoding.", encoding.name()));
         }
-        *self = Self::Decoded(decode(rest.stream(), encoding));
-        self.read(buffer)
+        self.stream = decode(rest.stream(), encoding);
+        self.stream.read(buffer)
     }
-}
-
-fn detect(text: &Peeked) -> &'static Encoding {
-    // The detector says the same of valid UTF-8, a hundred times more slowly.
-    if str::from_utf8(&text.head).err().is_none_or(|error| error.error_len().is_none() && !text.is_whole()) {
-        return UTF_8;
-    }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&text.head, text.is_whole());
-    detector.guess(None, Utf8Detection::Allow)
 }
 
 /// Numbered lines, none longer than the limit.
@@ -160,6 +164,8 @@ impl Lines {
 
 /// Lines end in LF, CR LF or CR.
 pub fn count_line_ends(bytes: &[u8]) -> u64 {
-    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes);
-    ends.filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n')).count() as u64
+    let Some(first) = memchr::memchr2(b'\n', b'\r', bytes) else { return 0 };
+    let bytes = &bytes[first..];
+    let lone_returns = memchr::memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
+    (memchr::memchr_iter(b'\n', bytes).count() + lone_returns.count()) as u64
 }

@@ -110,18 +110,17 @@ impl Rows {
             recorder.start += raw.len();
 
             let inner_lines = count_line_ends(raw);
-            let cells = match self.dialect.is_sound(raw, self.row.len()) {
-                true => text_cells(self.row.iter())?,
-                false => {
-                    // Within one line the marks can be read as text, unless they guard a comma.
-                    let guards_comma = self.dialect.separator == b',' && self.row.as_slice().contains(&b',');
-                    ensure!(
-                        inner_lines == 0 && !guards_comma,
-                        "a quotation mark opens a cell and does not close it properly. Mend the line, or give \
-                         --quotes off (@quotes = 0) if this file quotes nothing"
-                    );
-                    text_cells(raw.split(|&byte| byte == self.dialect.separator))?
-                }
+            let cells = if self.dialect.is_sound(raw, self.row.len()) {
+                text_cells(self.row.iter())?
+            } else {
+                // Within one line the marks can be read as text, unless they guard a comma.
+                let guards_comma = self.dialect.separator == b',' && self.row.as_slice().contains(&b',');
+                ensure!(
+                    inner_lines == 0 && !guards_comma,
+                    "a quotation mark opens a cell and does not close it properly. Mend the line, or give \
+                     --quotes off (@quotes = 0) if this file quotes nothing"
+                );
+                text_cells(raw.split(|&byte| byte == self.dialect.separator).map(unquoted))?
             };
             let record = Record { line: self.line, cells };
             self.line += inner_lines;
@@ -141,9 +140,21 @@ fn is_line_end(byte: &u8) -> bool {
     matches!(byte, b'\r' | b'\n')
 }
 
+/// One cell's stray mark leaves the others of its row quoted as they should be.
+fn unquoted(cell: &[u8]) -> &[u8] {
+    match cell {
+        [b'"', inside @ .., b'"'] if !inside.contains(&b'"') => inside,
+        _ => cell,
+    }
+}
+
 fn text_cells<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Result<Vec<Cell>> {
     let cells = cells.take(limits::COLUMNS + 1);
-    cells.map(|cell| Ok(Cell::Text(str::from_utf8(cell).ok().context(NOT_UTF8)?.into()))).collect()
+    let mut texts = Vec::with_capacity(cells.size_hint().0);
+    for cell in cells {
+        texts.push(Cell::Text(str::from_utf8(cell).ok().context(NOT_UTF8)?.into()));
+    }
+    Ok(texts)
 }
 
 impl Iterator for Rows {

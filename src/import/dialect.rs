@@ -1,6 +1,7 @@
 //! Tells how delimited text is separated and quoted. Prose is full of commas and quotation marks,
 //! so the question is as much whether a file is a table at all.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use anyhow::{Result, bail};
@@ -86,9 +87,9 @@ impl Dialect {
     }
 
     fn rows(self, head: &[u8], is_whole: bool) -> Vec<Row> {
-        let mut head = head.to_vec();
+        let mut head = Cow::Borrowed(head);
         if self.spaced {
-            head.retain(self.space_filter());
+            head.to_mut().retain(self.space_filter());
         }
         let (mut reader, mut rows, mut start) = (self.reader(&head[..]), Vec::new(), 0);
         let mut cells = csv::ByteRecord::new();

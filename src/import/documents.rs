@@ -1,8 +1,7 @@
 //! Makes a document of a record: its name, text, labels and other fields.
 
-use std::collections::{BTreeSet, HashMap};
-
 use anyhow::{Result, bail, ensure};
+use foldhash::{HashMap, HashSet};
 use icu_normalizer::ComposingNormalizerBorrowed;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -34,9 +33,11 @@ impl Names {
 
     fn of_id(&mut self, cell: &Cell, line: u64, unit: Unit) -> Result<String> {
         const REMEDY: &str = "Choose another column with --id (@id), or none with --no-id (@no_id = 1)";
-        ensure!(!cell.is_blank(), "the id is empty. {REMEDY}");
-        let id = if unit == Unit::QueryRow { cell.as_text().unwrap_or_default() } else { cell.trimmed() };
-        let has_exponent = id.contains("E+") || (matches!(cell, Cell::Json(_)) && id.contains('e'));
+        let trimmed = cell.trimmed();
+        ensure!(!trimmed.is_empty(), "the id is empty. {REMEDY}");
+        let id = if unit == Unit::QueryRow { cell.as_text().unwrap_or_default() } else { trimmed };
+        let is_number = matches!(cell, Cell::Json(_));
+        let has_exponent = id.as_bytes().windows(2).any(|pair| pair == b"E+" || (is_number && pair[0] == b'e'));
         ensure!(
             !has_exponent || id.parse::<f64>().is_err(),
             "the id {id} has lost digits, as a long number does in a spreadsheet. Save the column as text. {REMEDY}"
@@ -62,25 +63,33 @@ impl Names {
 /// How one input's records become documents.
 pub struct Mapping {
     pub roles: Roles,
-    pub unit: Unit,
-    pub html: Option<bool>,
+    unit: Unit,
+    html: Option<bool>,
     /// How many texts were HTML.
-    pub stripped: usize,
+    stripped: usize,
     /// The first thousand labels.
-    pub labels: BTreeSet<String>,
+    labels: HashSet<String>,
 }
 
 impl Mapping {
+    pub fn new(roles: Roles, unit: Unit, html: Option<bool>) -> Self {
+        let html = if unit == Unit::Document { Some(false) } else { html };
+        Self { roles, unit, html, stripped: 0, labels: HashSet::default() }
+    }
+
     /// Says what the user may not expect, once the input is read.
     pub fn report(&self, reading: &Reading) {
         if self.stripped > 0 {
             reading.note(format!("Texts read as HTML: {}. --html off keeps them as they are.", self.stripped));
         }
-        let mut folded = HashMap::new();
-        let mut twins =
-            self.labels.iter().filter_map(|label| Some((folded.insert(label.to_lowercase(), label)?, label)));
-        if let Some((one, other)) = twins.next() {
-            reading.note(format!("The labels {one} and {other} differ only in letter case, and are kept apart."));
+        let mut labels: Vec<_> = self.labels.iter().collect();
+        labels.sort_unstable();
+        let mut folded = HashMap::default();
+        for label in labels {
+            if let Some(twin) = folded.insert(label.to_lowercase(), label) {
+                return reading
+                    .note(format!("The labels {twin} and {label} differ only in letter case, and are kept apart."));
+            }
         }
     }
 
@@ -118,16 +127,19 @@ impl Mapping {
 
 /// A JSON array gives several labels, and a blank cell gives none.
 fn labels(cell: &Cell) -> Vec<String> {
-    let composed = |label: &str| ComposingNormalizerBorrowed::new_nfc().normalize(label.trim()).into_owned();
     let text = cell.trimmed();
-    let listed = text.starts_with('[').then(|| serde_json::from_str::<Vec<serde_json::Value>>(text).ok()).flatten();
-    let mut labels = match listed {
-        Some(list) => {
-            let given = list.into_iter().filter(|label| !label.is_null());
-            given.map(|label| composed(&crate::Value::from(label).to_string())).collect()
-        }
-        None => vec![composed(text)],
+    let mut labels = if text.starts_with('[')
+        && let Ok(list) = serde_json::from_str::<Vec<serde_json::Value>>(text)
+    {
+        let given = list.into_iter().filter(|label| !label.is_null());
+        given.map(|label| composed(crate::Value::from(label).to_string().trim())).collect()
+    } else {
+        vec![composed(text)]
     };
     labels.retain(|label| !label.is_empty());
     labels
+}
+
+fn composed(label: &str) -> String {
+    if label.is_ascii() { label.into() } else { ComposingNormalizerBorrowed::new_nfc().normalize(label).into() }
 }

@@ -6,6 +6,8 @@ use anyhow::{Result, ensure};
 pub const ROW_BYTES: usize = 100 << 20;
 /// As many as a spreadsheet has.
 pub const COLUMNS: usize = 16_384;
+/// serde_json's own limit, and well within SQLite's.
+pub const JSON_NESTING: usize = 128;
 /// A workbook is read whole.
 pub const UNPACKED_BYTES: u64 = 2 << 30;
 pub const SHEET_CELLS: usize = 50_000_000;

@@ -19,6 +19,7 @@ fn is_among(name: &[u8], names: &str) -> bool {
 pub fn visible_text(text: &str, asked: Option<bool>) -> Option<String> {
     match asked {
         Some(false) => None,
+        None if memchr::memchr2(b'<', b'&', text.as_bytes()).is_none() => None,
         _ if asked.is_some() || has_tags(text) => Some(html_text(text)),
         _ => has_entities(text).then(|| {
             // News feeds escape their HTML.

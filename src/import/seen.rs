@@ -1,5 +1,7 @@
 //! A number for each id or text that an import has met, in bounded memory.
 
+use std::collections::hash_map::Entry;
+
 use anyhow::Result;
 use foldhash::HashMap;
 use rusqlite::{Connection, OptionalExtension};
@@ -16,9 +18,14 @@ pub struct Seen {
 impl Seen {
     /// Stores what `next` makes of the number that `hash` has, and gives that earlier number.
     pub fn update(&mut self, hash: u64, next: impl Fn(Option<u64>) -> u64) -> Result<Option<u64>> {
-        let earlier = self.early.get(&hash).copied();
-        if earlier.is_some() || self.early.len() < IN_MEMORY {
-            return Ok(self.early.insert(hash, next(earlier)));
+        let has_room = self.early.len() < IN_MEMORY;
+        match self.early.entry(hash) {
+            Entry::Occupied(mut entry) => return Ok(Some(entry.insert(next(Some(*entry.get()))))),
+            Entry::Vacant(entry) if has_room => {
+                entry.insert(next(None));
+                return Ok(None);
+            }
+            Entry::Vacant(_) => {}
         }
         let late = match &mut self.late {
             Some(late) => late,

@@ -159,8 +159,7 @@ impl Reader {
             };
         }
         ensure!(self.layout.vectors == input.vectors.is_some(), "one corpus cannot hold both texts and vectors");
-        let html = if input.unit == Unit::Document { Some(false) } else { options.html };
-        let mapping = Mapping { roles, unit: input.unit, html, stripped: 0, labels: Default::default() };
+        let mapping = Mapping::new(roles, input.unit, options.html);
         let current = self.current.insert(Current { input, sample: sample.into_iter(), mapping, reading });
         self.layout.extend(current);
         Ok(())

@@ -66,7 +66,8 @@ impl Cell {
 
 /// A JSON object of the cells that are not missing.
 pub fn json_object<'a>(members: impl Iterator<Item = (&'a str, &'a Cell)>) -> Result<String> {
-    let mut json = b"{".to_vec();
+    let mut json = Vec::with_capacity(32);
+    json.push(b'{');
     for (name, cell) in members.filter(|(_, cell)| **cell != Cell::Missing) {
         if json.len() > 1 {
             json.push(b',');
@@ -94,7 +95,7 @@ impl Record {
 
     pub fn cell_mut(&mut self, column: usize) -> &mut Cell {
         if column >= self.cells.len() {
-            self.cells.resize(column + 1, Cell::Missing);
+            self.cells.resize_with(column + 1, Cell::default);
         }
         &mut self.cells[column]
     }
