@@ -6,10 +6,8 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
-use super::output::OutputOptions;
-use super::script::Script;
-use super::session::SessionOptions;
-use super::vector_options::EmbeddingOptions;
+use super::shared::options::EmbeddingOptions;
+use super::shared::{OutputOptions, Script, SessionOptions};
 
 #[derive(Clone, Copy, ValueEnum, Serialize)]
 enum Method {

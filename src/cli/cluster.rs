@@ -5,14 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
-use super::cdc_options::CdcOptions;
-use super::console::say;
 use super::import::{SourceOptions, dry_run};
-use super::output::{OutputOptions, is_database};
-use super::run_options::RunOptions;
-use super::script::Script;
-use super::session::SessionOptions;
-use super::vector_options::VectorOptions;
+use super::shared::options::{CdcOptions, RunOptions, VectorOptions};
+use super::shared::{OutputOptions, Script, SessionOptions, is_database, say};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Method {

@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::output::OutputOptions;
-use super::script::Script;
-use super::session::SessionOptions;
-use super::vector_options::WEIGHTINGS;
+use super::shared::options::WEIGHTINGS;
+use super::shared::{OutputOptions, Script, SessionOptions};
 
 /// Measure a run: silhouette and coherence, and with labels purity, entropy, NMI and adjusted Rand
 #[derive(Args)]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::session::SessionOptions;
+use super::shared::SessionOptions;
 
 /// Print a procedure as text that loads back
 #[derive(Args)]

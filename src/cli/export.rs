@@ -1,23 +1,18 @@
 //! `docword export`: the source's rows, with each run's clusters beside them.
 
-mod cell;
 mod original;
+mod results;
 mod run;
 mod table;
 mod workbook;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use docword::{Database, Observer, Value};
 
-use self::cell::Cell;
 use self::table::Table;
-use super::console::say;
-use super::output::{self, Destination, Printer, spreadsheet_text};
-use super::session::SessionOptions;
+use super::shared::{self, Destination, Printer, SessionOptions, counted, say};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
@@ -72,12 +67,12 @@ impl Export {
         let _snapshot = session.database.connection().unchecked_transaction()?;
         let table = Table::read(&session.database, &self.run, self.corpus.as_deref(), self.all)?;
         match format {
-            Format::Csv => write_delimited(&table, b',', Destination::new(path)?),
-            Format::Tsv => write_delimited(&table, b'\t', Destination::new(path)?),
-            Format::Jsonl => write_objects(&table, ["", "\n", "\n"], Destination::new(path)?),
-            Format::Json => write_objects(&table, ["[", ",\n ", "]\n"], Destination::new(path)?),
+            Format::Csv => print(&table, shared::Format::Csv, path),
+            Format::Tsv => print(&table, shared::Format::Tsv, path),
+            Format::Jsonl => print(&table, shared::Format::Jsonl, path),
+            Format::Json => print(&table, shared::Format::Json, path),
+            Format::Table => print(&table, shared::Format::Table, path),
             Format::Xlsx => workbook::write(&table, Destination::new(path)?),
-            Format::Table => print_table(&table, Printer::new(output::Format::Table, path)?),
         }?;
         if let Some(path) = path {
             say(&format!("Wrote {} to {}.", counted(table.len(), "row"), path.display()));
@@ -99,78 +94,9 @@ impl Export {
     }
 }
 
-fn write_delimited(table: &Table<'_>, separator: u8, mut to: Destination) -> Result<()> {
-    let (mut record, mut guarded) = (Vec::new(), 0);
-    let mut write = |cells: &[Cell<'_>]| {
-        // Writing to memory first keeps a closed pipe's error from being wrapped in the crate's own.
-        let mut writer = csv::WriterBuilder::new().delimiter(separator).buffer_capacity(1024).from_writer(&mut record);
-        for cell in cells {
-            let text = cell.text();
-            let field = spreadsheet_text(text);
-            guarded += usize::from(field.len() > text.len());
-            writer.write_field(&*field)?;
-        }
-        writer.write_record(None::<&[u8]>)?;
-        drop(writer);
-        to.out.write_all(&record)?;
-        record.clear();
-        Ok(())
-    };
-    write(&table.columns.iter().map(|name| Cell::from(name.as_str())).collect::<Vec<_>>())?;
-    table.each_row(write)?;
-    if guarded > 0 {
-        say(&format!(
-            "An apostrophe was put before {} that a spreadsheet would run as a formula. .xlsx and .jsonl need none.",
-            counted(guarded, "cell")
-        ));
-    }
-    to.finish()
-}
-
-fn write_objects(table: &Table<'_>, [start, between, end]: [&str; 3], mut to: Destination) -> Result<()> {
-    let keys = table.columns.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
-    let mut before = "";
-    write!(to.out, "{start}")?;
-    table.each_row(|cells| {
-        write!(to.out, "{}{{", std::mem::replace(&mut before, between))?;
-        for (position, (key, cell)) in keys.iter().zip(cells).enumerate() {
-            write!(to.out, "{}{key}:{}", if position > 0 { "," } else { "" }, cell.json()?)?;
-        }
-        Ok(write!(to.out, "}}")?)
-    })?;
-    if table.len() > 0 || !start.is_empty() {
-        write!(to.out, "{end}")?;
-    }
-    to.finish()
-}
-
-fn print_table(table: &Table<'_>, mut printer: Printer) -> Result<()> {
+fn print(table: &Table<'_>, format: shared::Format, path: Option<&Path>) -> Result<()> {
+    let mut printer = Printer::new(format, path)?;
     printer.start(&table.columns.iter().map(String::as_str).collect::<Vec<_>>())?;
-    table.each_row(|cells| printer.row(&cells.iter().map(|cell| Value::from(cell.text())).collect::<Vec<_>>()))?;
+    table.each_row(|cells| printer.row(cells.into_iter()))?;
     printer.finish()
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// Calls one of the procedures in `sql/export/`, and hands over each row as it comes.
-fn each_result<const COLUMNS: usize>(
-    database: &Database,
-    procedure: &str,
-    argument: impl Into<Value>,
-    mut take: impl FnMut(&[Value; COLUMNS]) -> Result<()>,
-) -> Result<()> {
-    struct Taker<F>(F, Option<anyhow::Error>);
-    impl<F: FnMut(&[Value]) -> Result<()>> Observer for Taker<F> {
-        fn row(&mut self, values: &[Value]) -> Result<()> {
-            // Our own error is kept aside, since it is no fault of a line in the procedure.
-            self.1 = self.0(values).err();
-            ensure!(self.1.is_none());
-            Ok(())
-        }
-    }
-    let mut taker = Taker(|values: &[Value]| take(values.try_into()?), None);
-    let outcome = database.run(&format!("EXEC {procedure} ?1"), &[argument.into()], &mut taker);
-    taker.1.map_or(outcome.map(drop), Err)
 }

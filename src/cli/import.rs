@@ -7,11 +7,8 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use serde::Serialize;
 
-use super::console::say;
-use super::output::{OutputOptions, is_database};
-use super::script::Script;
-use super::session::{Session, SessionOptions};
-use super::tokenizer_options::TokenizerOptions;
+use super::shared::options::TokenizerOptions;
+use super::shared::{OutputOptions, Script, Session, SessionOptions, is_database, say};
 
 /// Add documents to a database
 #[derive(Args)]

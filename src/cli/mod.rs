@@ -1,42 +1,23 @@
 //! The command line. Each command turns its options into a script, and prints what comes back.
+//!
+//! Every module here but `shared` is a command, or a family of them.
 
-// The commands.
-mod assign;
 mod classify;
 mod cluster;
 mod completions;
-mod drop_run;
+mod edit;
 mod evaluate;
 mod explain;
 mod export;
 mod import;
-mod merge;
-mod r#move;
-mod name_run;
 mod predict;
-mod rename;
 mod runs;
 mod search;
+mod shared;
 mod show;
-mod similar;
-mod split;
 mod sql;
 mod sweep;
-mod undo;
-mod use_run;
 mod web;
-
-// What they share.
-mod call;
-mod cdc_options;
-mod console;
-mod hit_options;
-mod output;
-mod run_options;
-mod script;
-mod session;
-mod tokenizer_options;
-mod vector_options;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -71,22 +52,16 @@ enum Command {
     #[command(flatten)]
     Web(web::Command),
     Export(export::Export),
-    Search(search::Search),
-    Similar(similar::Similar),
+    #[command(flatten)]
+    Search(search::Command),
     Predict(predict::Predict),
     Classify(Box<classify::Classify>),
     Evaluate(evaluate::Evaluate),
     Sweep(Box<sweep::Sweep>),
-    Rename(rename::Rename),
-    Move(r#move::Move),
-    Merge(merge::Merge),
-    Split(split::Split),
-    Assign(assign::Assign),
-    Undo(undo::Undo),
-    Runs(runs::Runs),
-    UseRun(use_run::UseRun),
-    NameRun(name_run::NameRun),
-    DropRun(drop_run::DropRun),
+    #[command(flatten)]
+    Edit(edit::Command),
+    #[command(flatten)]
+    Runs(runs::Command),
     Explain(explain::Explain),
     Completions(completions::Completions),
 }
@@ -101,21 +76,12 @@ impl Command {
             Self::Web(command) => command.run(),
             Self::Export(command) => command.run(),
             Self::Search(command) => command.run(),
-            Self::Similar(command) => command.run(),
             Self::Predict(command) => command.run(),
             Self::Classify(command) => command.run(),
             Self::Evaluate(command) => command.run(),
             Self::Sweep(command) => command.run(),
-            Self::Rename(command) => command.run(),
-            Self::Move(command) => command.run(),
-            Self::Merge(command) => command.run(),
-            Self::Split(command) => command.run(),
-            Self::Assign(command) => command.run(),
-            Self::Undo(command) => command.run(),
+            Self::Edit(command) => command.run(),
             Self::Runs(command) => command.run(),
-            Self::UseRun(command) => command.run(),
-            Self::NameRun(command) => command.run(),
-            Self::DropRun(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
@@ -128,10 +94,10 @@ pub fn main() -> ExitCode {
     if io_errors.any(|cause| cause.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    if session::was_interrupted() {
-        console::say("Interrupted; nothing was written.");
+    if shared::was_interrupted() {
+        shared::say("Interrupted; nothing was written.");
         return ExitCode::from(130);
     }
-    console::say(&format!("error: {}", docword::describe(&error)));
+    shared::say_error(&error);
     ExitCode::FAILURE
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
 
-use super::call::OnRun;
+use super::shared::OnRun;
 
 /// Give the cluster of any text, and store nothing
 #[derive(Args)]

@@ -9,9 +9,7 @@ use docword::Value;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
-use super::console::say;
-use super::output::OutputOptions;
-use super::session::{Session, SessionOptions, was_interrupted};
+use super::shared::{OutputOptions, Session, SessionOptions, say, say_error, was_interrupted};
 
 const PROMPT_HELP: &str = "\
 SELECT * FROM ClusterSummary;   any SQL
@@ -45,12 +43,16 @@ pub struct Sql {
 
 impl Sql {
     pub fn run(self) -> Result<()> {
+        // Read before the database takes over Ctrl-C, which would leave the start of a script to run.
+        let script = match &self.sql {
+            None if !std::io::stdin().is_terminal() => Some(std::io::read_to_string(std::io::stdin())?),
+            given => given.clone(),
+        };
         let mut session = self.session.open_or_create(&self.db)?;
         session.locates_errors = true;
-        match &self.sql {
-            Some(script) => self.run_script(&session, script, &[])?,
-            None if std::io::stdin().is_terminal() => self.prompt(&session)?,
-            None => self.run_script(&session, &std::io::read_to_string(std::io::stdin())?, &[])?,
+        match script {
+            Some(script) => self.run_script(&session, &script, &[])?,
+            None => self.prompt(&session)?,
         }
         if !session.database.connection().is_autocommit() {
             say("A transaction was left open, so it is rolled back.");
@@ -106,7 +108,7 @@ impl Sql {
 /// At the prompt, neither an error nor Ctrl-C ends the session.
 fn report(result: Result<()>) {
     if let Err(error) = result {
-        say(&format!("error: {}", docword::describe(&error)));
+        say_error(&error);
     }
     was_interrupted();
 }

@@ -6,10 +6,8 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
 
-use super::output::OutputOptions;
-use super::script::Script;
-use super::session::SessionOptions;
-use super::vector_options::VectorOptions;
+use super::shared::options::VectorOptions;
+use super::shared::{OutputOptions, Script, SessionOptions};
 
 /// Try a range of k, and print a row of measures for each. The current run stays as it is
 #[derive(Args)]

@@ -102,6 +102,13 @@ pub struct Failure {
     pub(super) cause: anyhow::Error,
 }
 
+impl Failure {
+    /// The error alone, for a reader who has not seen the SQL.
+    pub fn into_cause(self) -> anyhow::Error {
+        self.cause
+    }
+}
+
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (cause, line) = (describe(&self.cause), self.line);

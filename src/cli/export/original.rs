@@ -1,5 +1,6 @@
 //! Puts a corpus's documents back together as the rows that they were imported from.
 
+use std::collections::{HashSet, VecDeque};
 use std::fmt;
 
 use anyhow::{Context, Result};
@@ -8,8 +9,8 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::cell::Cell;
-use super::each_result;
+use super::results::each_result;
+use crate::cli::shared::Cell;
 
 /// `docword_corpus.Layout`: the source's columns, and their roles.
 #[derive(Clone, Deserialize)]
@@ -29,18 +30,18 @@ impl Default for Layout {
 }
 
 /// The members of `Fields`, in their order. Two columns of a file may have one name.
-struct Fields<'a>(Vec<(String, &'a RawValue)>);
+struct Fields<'a>(VecDeque<(String, &'a RawValue)>);
 
 impl<'a> Fields<'a> {
     fn parse(doc: &Value, fields: &'a Value) -> Result<Self> {
-        let Value::Text(json) = fields else { return Ok(Self(Vec::new())) };
-        let parsed = serde_json::Deserializer::from_str(json).deserialize_map(Self(Vec::new()));
+        let Value::Text(json) = fields else { return Ok(Self(VecDeque::new())) };
+        let parsed = serde_json::Deserializer::from_str(json).deserialize_map(Self(VecDeque::new()));
         parsed.with_context(|| format!("the Fields of Doc {doc} are not a JSON object"))
     }
 
     fn take(&mut self, column: &str) -> Result<Option<Cell<'a>>> {
         let found = self.0.iter().position(|(name, _)| name == column);
-        found.map(|at| Cell::from_json(self.0.remove(at).1.get())).transpose()
+        found.and_then(|at| self.0.remove(at)).map(|(_, json)| Cell::from_json(json.get())).transpose()
     }
 }
 
@@ -53,7 +54,7 @@ impl<'de> Visitor<'de> for Fields<'de> {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
         while let Some(member) = members.next_entry()? {
-            self.0.push(member);
+            self.0.push_back(member);
         }
         Ok(self)
     }
@@ -85,7 +86,9 @@ impl Original {
         }
         // Vectors have no text, so only a name tells their rows apart.
         if layout.text.is_empty() && layout.id.is_none() {
-            layout.columns.insert(0, layout.id.insert(unused_name("Name", &layout.columns)).clone());
+            let name = unused_name("Name", &layout.columns);
+            layout.columns.insert(0, name.clone());
+            layout.id = Some(name);
         }
         let mut original = Self { layout, docs: placed.into_iter().map(|(_, doc)| doc).collect(), left_out };
         original.add_other_columns(database)?;
@@ -94,23 +97,22 @@ impl Original {
 
     /// Earlier imports and other clients may have stored columns that the latest source lacks.
     fn add_other_columns(&mut self, database: &Database) -> Result<()> {
-        let layout = &mut self.layout;
-        each_result(
-            database,
-            "Export_Documents",
-            serde_json::to_string(&self.docs)?,
-            |[doc, _, _, label, _, fields]| {
-                for (name, _) in Fields::parse(doc, fields)?.0 {
-                    if !layout.columns.contains(&name) {
-                        layout.columns.push(name);
-                    }
+        let (layout, docs) = (&mut self.layout, serde_json::to_string(&self.docs)?);
+        let mut known: HashSet<_> = layout.columns.iter().cloned().collect();
+        each_result(database, "Export_Documents", docs, |[doc, _, _, label, _, fields]| {
+            for (name, _) in Fields::parse(doc, fields)?.0 {
+                if !known.contains(&name) {
+                    known.insert(name.clone());
+                    layout.columns.push(name);
                 }
-                if *label != Value::Null && layout.label.is_none() {
-                    layout.columns.push(layout.label.insert(unused_name("Label", &layout.columns)).clone());
-                }
-                Ok(())
-            },
-        )
+            }
+            if *label != Value::Null && layout.label.is_none() {
+                let name = unused_name("Label", &layout.columns);
+                layout.columns.push(name.clone());
+                layout.label = Some(name);
+            }
+            Ok(())
+        })
     }
 
     /// Gives each document's `Doc`, and a cell for each of the layout's columns.

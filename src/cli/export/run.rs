@@ -6,9 +6,9 @@ use anyhow::Result;
 use docword::{Database, Value};
 use foldhash::HashMap;
 
-use super::cell::Cell;
-use super::each_result;
 use super::original::Layout;
+use super::results::each_result;
+use crate::cli::shared::{Cell, unlocated};
 
 pub const COLUMNS: [&str; 4] = ["Cluster", "ClusterName", "ClusterScore", "ClusterStatus"];
 const NOT_IN_RUN: &str = "not in run";
@@ -48,7 +48,8 @@ impl Run {
     /// The named runs; or the corpus's latest; or else the current one and those beside it.
     pub fn choose(database: &Database, named: &[String], corpus: Option<&str>) -> Result<Vec<Self>> {
         let arguments = [serde_json::to_string(named)?.into(), corpus.into()];
-        let (chosen, mut runs) = (database.execute("EXEC Export_ChooseRuns ?1, ?2", &arguments)?, Vec::new());
+        let chosen = database.execute("EXEC Export_ChooseRuns ?1, ?2", &arguments).map_err(unlocated)?;
+        let mut runs = Vec::new();
         each_result(database, "Export_Runs", chosen, |[number, name, corpus, source, layout]| {
             let text = |value: &Value| (*value != Value::Null).then(|| value.to_string());
             runs.push(Self {
@@ -101,15 +102,15 @@ impl Run {
 
     pub fn tally(&self, docs: &[Option<i64>]) -> Tally {
         let mut tally = Tally::default();
-        for [cluster, .., status] in docs.iter().map(|&doc| self.cells(doc)) {
-            if let (Ok(number), "unplaced") = (cluster.text().parse(), status.text()) {
-                *tally.unplaced.entry(number).or_default() += 1;
+        for &doc in docs {
+            match self.cells(doc) {
+                [Cell::Integer(cluster), .., status] => {
+                    *tally.clusters.entry(cluster).or_default() += 1;
+                    *tally.unplaced.entry(cluster).or_default() += usize::from(status.text() == "unplaced");
+                }
+                [.., Cell::Empty] => *tally.reasons.entry("no cluster".into()).or_default() += 1,
+                [.., reason] => *tally.reasons.entry(reason.text().into()).or_default() += 1,
             }
-            *match (cluster.text().parse(), status.text()) {
-                (Ok(number), _) => tally.clusters.entry(number).or_default(),
-                (_, "") => tally.reasons.entry("no cluster".into()).or_default(),
-                (_, reason) => tally.reasons.entry(reason.into()).or_default(),
-            } += 1;
         }
         tally
     }

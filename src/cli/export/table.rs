@@ -4,13 +4,11 @@ use std::collections::VecDeque;
 
 use anyhow::{Context, Result, ensure};
 use docword::{Database, Value};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::cell::Cell;
-use super::counted;
 use super::original::{Layout, Original, unused_name};
 use super::run::{self, Run};
-use crate::cli::console::say;
+use crate::cli::shared::{Cell, counted, say};
 
 pub struct Table<'a> {
     database: &'a Database,
@@ -48,18 +46,7 @@ impl<'a> Table<'a> {
         };
         let docs = runs.iter().map(docs_of).collect::<Result<_>>()?;
 
-        let mut columns = Vec::new();
-        for name in &original.layout.columns {
-            columns.push(if columns.contains(name) {
-                unused_name(name, &original.layout.columns)
-            } else {
-                name.clone()
-            });
-        }
-        for run in &runs {
-            let prefix = if runs.len() > 1 { run.title(&runs) + " " } else { String::new() };
-            run::COLUMNS.iter().for_each(|name| columns.push(unused_name(&format!("{prefix}{name}"), &columns)));
-        }
+        let columns = headings(&original.layout.columns, &runs);
         Ok(Self { database, original, columns, runs, docs })
     }
 
@@ -73,15 +60,31 @@ impl<'a> Table<'a> {
         columns.get(column).is_some_and(|name| text.contains(name) || id.as_ref() == Some(name))
     }
 
-    pub fn each_row(&self, mut take: impl FnMut(&[Cell<'_>]) -> Result<()>) -> Result<()> {
+    pub fn each_row(&self, mut take: impl FnMut(Vec<Cell<'_>>) -> Result<()>) -> Result<()> {
         let mut row = 0;
         self.original.each_row(self.database, |_, cells| {
             let clusters = self.runs.iter().zip(&self.docs).flat_map(|(run, docs)| run.cells(docs[row]));
-            let cells: Vec<_> = cells.into_iter().chain(clusters).collect();
+            let cells = cells.into_iter().chain(clusters).collect();
             row += 1;
-            take(&cells)
+            take(cells)
         })
     }
+}
+
+fn headings(source: &[String], runs: &[Run]) -> Vec<String> {
+    let (mut headings, mut seen) = (source.to_vec(), HashSet::default());
+    for (at, name) in source.iter().enumerate() {
+        if !seen.insert(name) {
+            headings[at] = unused_name(name, &headings);
+        }
+    }
+    for run in runs {
+        let prefix = if runs.len() > 1 { run.title(runs) + " " } else { String::new() };
+        for name in run::COLUMNS {
+            headings.push(unused_name(&format!("{prefix}{name}"), &headings));
+        }
+    }
+    headings
 }
 
 /// For each of `rows`, the document of another corpus with the same id and text.

@@ -3,11 +3,8 @@
 use anyhow::{Result, ensure};
 use rust_xlsxwriter::{Format, Workbook, Worksheet};
 
-use super::cell::Cell;
-use super::counted;
 use super::table::Table;
-use crate::cli::console::say;
-use crate::cli::output::Destination;
+use crate::cli::shared::{Cell, Destination, counted, say};
 
 /// Excel's limits. One row holds the header, and a cell's length is counted in UTF-16.
 const MAX_ROWS: usize = 1_048_575;
@@ -40,10 +37,10 @@ pub fn write(table: &Table<'_>, mut to: Destination) -> Result<()> {
     let mut row = 0;
     table.each_row(|cells| {
         row += 1;
-        (0..).zip(&columns).zip(cells).try_for_each(|((at, column), cell)| write_cell(sheet, row, at, column, cell))
+        (0..).zip(&columns).zip(&cells).try_for_each(|((at, column), cell)| write_cell(sheet, row, at, column, cell))
     })?;
     write_summary(workbook.add_worksheet().set_name("Summary")?, table)?;
-    workbook.save_to_writer(&mut to.out)?;
+    workbook.save_to_writer(&mut to)?;
     to.finish()
 }
 
@@ -57,10 +54,11 @@ fn plan_columns(table: &Table<'_>) -> Result<(Vec<Column>, Vec<String>)> {
     };
     let (mut columns, mut long_cells): (Vec<_>, _) = (table.columns.iter().enumerate().map(blank).collect(), 0);
     table.each_row(|cells| {
-        for (column, cell) in columns.iter_mut().zip(cells).filter(|(_, cell)| !cell.text().is_empty()) {
-            let continuations = pieces(cell.text()).count() - 1;
+        for (column, cell) in columns.iter_mut().zip(&cells) {
+            let text = cell.text();
+            let Some(continuations) = pieces(&text).count().checked_sub(1) else { continue };
             column.is_numeric = column.is_numeric && exact_number(cell).is_some();
-            column.width = column.width.max(cell.text().len());
+            column.width = column.width.max(text.len());
             column.continuations = column.continuations.max(continuations);
             long_cells += usize::from(continuations > 0);
         }
@@ -103,7 +101,7 @@ fn exact_number(cell: &Cell<'_>) -> Option<f64> {
     let text = cell.text();
     let number = text.parse::<f64>().ok().filter(|number| number.abs() < SHOWN_IN_FULL)?;
     let decimals = text.split_once('.').map_or(0, |(_, decimals)| decimals.len().min(30));
-    let has_exponent = matches!(cell, Cell::Json(_)) && text.contains(['e', 'E']);
+    let has_exponent = !matches!(cell, Cell::Text(_)) && text.contains(['e', 'E']);
     (has_exponent || number.to_string() == text || format!("{number:.decimals$}") == text).then_some(number)
 }
 
@@ -120,7 +118,7 @@ fn write_cell(sheet: &mut Worksheet, row: u32, at: u16, column: &Column, cell: &
             sheet.write_boolean(row, at, json == "true")?;
         }
         (None, _) => {
-            for (at, piece) in std::iter::once(at).chain(column.continued_at as u16..).zip(pieces(cell.text())) {
+            for (at, piece) in std::iter::once(at).chain(column.continued_at as u16..).zip(pieces(&cell.text())) {
                 sheet.write_string(row, at, piece)?;
             }
         }
@@ -153,7 +151,7 @@ fn write_summary(sheet: &mut Worksheet, table: &Table<'_>) -> Result<()> {
             sheet.write_number_with_format(row, 4, size / clustered as f64, &percent)?;
             sheet.write_number(row, 7, tally.unplaced.get(&number).copied().unwrap_or_default() as f64)?;
             for (at, value) in [(2, &cluster.name), (5, &cluster.keywords), (6, &cluster.example)] {
-                sheet.write_string(row, at, pieces(Cell::from(value).text()).next().unwrap_or_default())?;
+                sheet.write_string(row, at, pieces(&Cell::from(value).text()).next().unwrap_or_default())?;
             }
         }
         for (reason, &size) in &tally.reasons {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json};
 
-use crate::cli::script::Script;
+use crate::cli::shared::{Script, unlocated};
 
 #[derive(Default, Serialize)]
 pub struct Table {
@@ -35,7 +35,7 @@ pub struct Answer {
 impl Answer {
     pub fn of(database: &Database, script: &Script) -> Result<Self> {
         let mut answer = Self::default();
-        database.run(&script.text, &script.arguments, &mut answer)?;
+        database.run(&script.text, &script.arguments, &mut answer).map_err(unlocated)?;
         Ok(answer)
     }
 }

@@ -13,8 +13,8 @@ use serde_json::{Map, Value as Json, json};
 use super::answer::Answer;
 use super::job::Jobs;
 use super::sandbox::Sandbox;
-use super::{lesson, lock};
-use crate::cli::script::Script;
+use super::{lesson, lock, open_reader};
+use crate::cli::shared::{Script, load_procedures, unlocated};
 
 /// The procedures that the page may call to write, with their parameters. None of these takes SQL.
 type Procedures = &'static [(&'static str, &'static [&'static str])];
@@ -71,14 +71,6 @@ pub struct Explorer {
     jobs: Jobs,
 }
 
-pub fn open_reader(path: &Path) -> Result<Database> {
-    ensure!(path.exists(), "{}: there is no such database", path.display());
-    let database = Database::open_read_only(path)?;
-    // Views that read a column of every document are several times quicker so.
-    database.connection().pragma_update(None, "mmap_size", i32::MAX)?;
-    Ok(database)
-}
-
 /// Outside Unix an open file cannot be replaced, so any number will do.
 fn file_identity(path: &Path) -> Option<u64> {
     let file = path.metadata().ok();
@@ -91,7 +83,7 @@ fn file_identity(path: &Path) -> Option<u64> {
 impl Explorer {
     pub fn open(path: &Path, read_only: bool, procedures: Vec<PathBuf>) -> Result<Self> {
         // A mistake in the student's script shows now, and not only in the first lesson.
-        lesson::load(&Database::open(":memory:")?, &procedures)?;
+        load_procedures(&Database::open(":memory:")?, &procedures)?;
         Ok(Self {
             views: open_reader(path)?.into(),
             searches: open_reader(path)?.into(),
@@ -169,7 +161,8 @@ impl Explorer {
             script.exec("Browse_KeepCurrent").raw("@was");
         }
         let database = Database::open(&self.path)?;
-        let (value, notes) = self.jobs.run(&database, |job| database.run(&script.text, &script.arguments, job))?;
+        let done = self.jobs.run(&database, |job| database.run(&script.text, &script.arguments, job));
+        let (value, notes) = done.map_err(unlocated)?;
         Ok(json!({ "value": value.to_json(), "notes": notes }))
     }
 }

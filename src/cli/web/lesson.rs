@@ -6,7 +6,7 @@ mod tables;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use docword::rusqlite::Connection;
 use docword::{Database, Observer, Step};
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::answer::{Answer, variables};
 use super::job::Jobs;
-use crate::cli::script::Script;
+use crate::cli::shared::{Script, load_procedures, unlocated};
 use tables::{Change, WorkingTables};
 
 const METHODS: [&str; 3] = ["PAM", "EM", "CDC"];
@@ -33,22 +33,13 @@ pub struct Request {
     run: Option<i64>,
 }
 
-/// Runs the student's scripts, whose procedures then stand in for the built-in steps.
-pub fn load(database: &Database, procedures: &[PathBuf]) -> Result<()> {
-    for file in procedures {
-        let load = || database.execute(&std::fs::read_to_string(file)?, &[]);
-        load().with_context(|| file.display().to_string())?;
-    }
-    Ok(())
-}
-
 pub fn record(request: &Request, source: &Path, procedures: &[PathBuf], jobs: &Jobs) -> Result<Json> {
     ensure!(METHODS.contains(&&*request.method), "the lessons are {}", METHODS.join(", "));
     let copy = Database::open(":memory:")?;
     let ((mut lesson, corpus), notes) = jobs.run(&copy, |job| {
         job.progress("Copying the documents", None, None);
-        fill(&copy, request, source)?;
-        load(&copy, procedures)?;
+        fill(&copy, request, source).map_err(unlocated)?;
+        load_procedures(&copy, procedures)?;
         let corpus = Answer::of(&copy, &Script::calling("Lesson_Corpus"))?;
 
         let mut script = Script::calling(&format!("thesis.{}", request.method));

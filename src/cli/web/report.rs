@@ -16,10 +16,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 use super::answer::Answer;
-use super::explorer::open_reader;
-use crate::cli::console::say;
-use crate::cli::output::OutputFile;
-use crate::cli::script::Script;
+use super::open_reader;
+use crate::cli::shared::{Destination, Script, say};
 
 /// Write one HTML file with the clusters, a map and examples, for someone who has no docword
 #[derive(Args)]
@@ -124,17 +122,14 @@ impl Report {
     pub fn run(self) -> Result<()> {
         ensure!(self.output.is_some() || !std::io::stdout().is_terminal(), "name the file to write: -o FILE.html");
         let database = open_reader(&self.db)?;
-        let file = self.output.as_deref().map(OutputFile::create).transpose()?;
+        let mut to = Destination::new(self.output.as_deref())?;
         // One snapshot, so that the figures agree while others write.
         let _snapshot = database.connection().unchecked_transaction()?;
         let sections = self.runs(&database)?.into_iter().map(|run| self.section(&database, run));
         let sections = sections.collect::<Result<Vec<_>>>()?;
 
-        let html = page::page(&self, &sections);
-        match file {
-            Some(file) => file.writer()?.write_all(html.as_bytes()).map(|()| file.keep())??,
-            None => std::io::stdout().write_all(html.as_bytes())?,
-        }
+        to.write_all(page::page(&self, &sections).as_bytes())?;
+        to.finish()?;
         say(&page::contents(&self, &sections));
         Ok(())
     }

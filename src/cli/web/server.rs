@@ -12,7 +12,7 @@ use tiny_http::{Header, Method, Request, Response, Server};
 use super::ASSETS;
 use super::explorer::Explorer;
 use super::guard::{self, Guard};
-use crate::cli::console::say;
+use crate::cli::shared::say;
 
 const USUAL_PORT: u16 = 8377;
 const MAX_BODY: usize = 1 << 20;

@@ -32,6 +32,3 @@ export async function post(endpoint, body = {}, token = localStorage.getItem("to
 export function records({ columns, rows }) {
   return rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at]])));
 }
-
-/** An error's message, without the line of our own procedure that gave it. */
-export const reason = (error) => error.message.replace(/ \(raised by the procedure [\w.]+, at its line \d+\)$/, "");

@@ -1,6 +1,6 @@
 // Picks the view for an address, and draws the frame around it.
 
-import { reason, takeToken } from "./api.js";
+import { takeToken } from "./api.js";
 import { h, isTyping, put } from "./dom.js";
 import { counted, sentence } from "./format.js";
 import { Page } from "./page.js";
@@ -53,7 +53,7 @@ async function content(page) {
     return await VIEWS.get(name)(page, id && decodeURIComponent(id));
   } catch (error) {
     const home = page.about && h("a.button", { href: "/" }, "Go to the clusters");
-    return notice("This page cannot be shown", h("p", sentence(reason(error))), home);
+    return notice("This page cannot be shown", h("p", sentence(error.message)), home);
   }
 }
 

@@ -1,6 +1,6 @@
 // What a view knows while it is shown: its address, its run, and the SQL that it has run.
 
-import { post, reason, records } from "./api.js";
+import { post, records } from "./api.js";
 import { h, put } from "./dom.js";
 import { sentence } from "./format.js";
 import { address } from "./router.js";
@@ -53,7 +53,7 @@ export class Page {
   later(waiting, content) {
     const place = h(".later", { "aria-busy": "true" }, h("p.waiting", waiting));
     content
-      .catch((error) => h("p.problem", sentence(reason(error))))
+      .catch((error) => h("p.problem", sentence(error.message)))
       .then((nodes) => put(place, nodes).removeAttribute("aria-busy"));
     return place;
   }

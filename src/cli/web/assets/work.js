@@ -1,6 +1,6 @@
 // Asking before a change, and waiting for it.
 
-import { post, reason } from "./api.js";
+import { post } from "./api.js";
 import { h, put } from "./dom.js";
 import { number, sentence } from "./format.js";
 import { button } from "./parts.js";
@@ -70,7 +70,7 @@ export async function work(title, endpoint, body) {
 /** Calls a procedure that writes. Gives its `value` and `notes`, or shows why it failed and gives null. */
 export function edit(title, procedure, parameters) {
   return work(title, "edit", { procedure, arguments: parameters }).catch((error) => {
-    toast(sentence(reason(error)));
+    toast(sentence(error.message));
     return null;
   });
 }

@@ -3,6 +3,7 @@
 use super::map::map;
 use super::markup::{Html, html};
 use super::{Cluster, Column, Count, Report, Section};
+use crate::cli::shared::{counted, thousands};
 use crate::cli::web::ASSETS;
 
 /// How many of a column's values each cluster shows.
@@ -158,7 +159,10 @@ fn commonest(column: &Column, counts: &[Count], size: usize) -> Html {
         let value = match (count.value.as_str(), count.value.as_f64().zip(column.grain.parse::<f64>().ok())) {
             (Some(monday), _) if column.grain.starts_with("week") => format!("week of {monday}"),
             (Some(text), _) => format!("{text:.80}"),
-            (_, Some((start, width))) => format!("{start} to {}", (start + width) as f32),
+            (_, Some((start, width))) => {
+                let decimals = column.grain.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+                format!("{start:.decimals$} to {:.decimals$}", start + width)
+            }
             _ => "empty".into(),
         };
         format!("{value} ({})", percent(count.size, size))
@@ -168,12 +172,4 @@ fn commonest(column: &Column, counts: &[Count], size: usize) -> Html {
 
 fn percent(part: usize, whole: usize) -> String {
     format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
-}
-
-fn thousands(number: usize) -> String {
-    indicatif::HumanCount(number as u64).to_string()
-}
-
-fn counted(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
 }

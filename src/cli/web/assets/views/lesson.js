@@ -1,6 +1,5 @@
 // The lesson: a recording of a method in plain SQL, to step through forward and back.
 
-import { reason } from "../api.js";
 import { h, isTyping, put } from "../dom.js";
 import { sentence } from "../format.js";
 import { Recording } from "../lesson/recording.js";
@@ -20,7 +19,7 @@ export async function lessonView(page) {
   };
   const lesson = await work("Recording the lesson", "lesson", request).catch((error) => ({
     steps: [],
-    failure: reason(error),
+    failure: error.message,
   }));
   const own = page.about.procedures.length > 0 && `with ${page.about.procedures.join(", ")}`;
   page.showsSql = false;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 
-use super::output::OutputOptions;
+use super::printer::OutputOptions;
 use super::script::Script;
 use super::session::SessionOptions;
 
@@ -23,6 +23,7 @@ pub struct OnDatabase<T: Args> {
     session: SessionOptions,
 }
 
+/// The same, with `--run`.
 pub type OnRun<T> = OnDatabase<WithRun<T>>;
 
 #[derive(Args, Serialize)]
@@ -38,12 +39,6 @@ pub struct WithRun<T: Args> {
 #[derive(Args, Serialize)]
 pub struct Nothing {}
 
-#[derive(Args, Serialize)]
-pub struct WhichRun {
-    /// The run's name or number
-    run: String,
-}
-
 impl<T: Args + Serialize> OnDatabase<T> {
     fn script(&self, procedure: &str) -> Result<Script> {
         let mut script = Script::calling(procedure);
@@ -51,6 +46,7 @@ impl<T: Args + Serialize> OnDatabase<T> {
         Ok(script)
     }
 
+    /// Calls a procedure, and prints the rows that it selects.
     pub fn print(self, procedure: &str) -> Result<()> {
         self.session.open(&self.db)?.print(&self.script(procedure)?, &self.output)
     }

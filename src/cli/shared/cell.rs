@@ -1,4 +1,4 @@
-//! One value of an exported row.
+//! One value of a row that is printed or exported.
 
 use std::borrow::Cow;
 
@@ -9,6 +9,8 @@ use docword::Value;
 pub enum Cell<'a> {
     #[default]
     Empty,
+    Integer(i64),
+    Real(f64),
     Text(Cow<'a, str>),
     /// A number, a truth value, an array or an object, as the source wrote it. A number keeps every digit.
     Json(Cow<'a, str>),
@@ -25,19 +27,29 @@ impl<'a> Cell<'a> {
         })
     }
 
-    pub fn text(&self) -> &str {
+    pub fn text(&self) -> Cow<'_, str> {
         match self {
-            Self::Empty => "",
-            Self::Text(text) | Self::Json(text) => text,
+            Self::Empty => "".into(),
+            Self::Integer(number) => number.to_string().into(),
+            Self::Real(number) => Value::Real(*number).to_string().into(),
+            Self::Text(text) | Self::Json(text) => Cow::Borrowed(text),
         }
     }
 
     pub fn json(&self) -> Result<Cow<'_, str>> {
         Ok(match self {
             Self::Empty => "null".into(),
+            Self::Real(number) => serde_json::to_string(number)?.into(),
             Self::Text(text) => serde_json::to_string(text)?.into(),
-            Self::Json(json) => Cow::Borrowed(json),
+            Self::Integer(_) | Self::Json(_) => self.text(),
         })
+    }
+
+    /// Whether a spreadsheet that read this from a CSV file would run it.
+    pub fn is_formula(&self) -> bool {
+        let Self::Text(text) = self else { return false };
+        let is_number = || text.parse().is_ok_and(f64::is_finite);
+        text.len() > 1 && text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number()
     }
 }
 
@@ -51,8 +63,9 @@ impl<'a> From<&'a Value> for Cell<'a> {
     fn from(value: &'a Value) -> Self {
         match value {
             Value::Null => Self::Empty,
+            Value::Integer(number) => Self::Integer(*number),
+            Value::Real(number) => Self::Real(*number),
             Value::Text(text) => text.as_str().into(),
-            Value::Integer(_) | Value::Real(_) => Self::Json(value.to_json().to_string().into()),
             other => Self::Text(other.to_string().into()),
         }
     }

@@ -1,6 +1,6 @@
 //! Shows a running script: rows on standard output; notes, progress and the trace on standard error.
 
-use std::io::Write;
+use std::io::IsTerminal;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,23 +8,20 @@ use docword::rusqlite::Connection;
 use docword::{Observer, Step, Value};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::output::{Printer, printable};
-
-/// Prints a line on standard error, which may have been closed.
-pub fn say(line: &str) {
-    writeln!(std::io::stderr(), "{}", printable(line)).ok();
-}
+use super::cell::Cell;
+use super::message::say;
+use super::printer::Printer;
 
 pub struct Console<'a> {
     printer: Option<&'a mut Printer>,
     trace: bool,
-    /// It draws only on a terminal.
+    shows_progress: bool,
     bar: Option<ProgressBar>,
 }
 
 impl<'a> Console<'a> {
     pub fn new(trace: bool, printer: Option<&'a mut Printer>) -> Self {
-        Self { printer, trace, bar: None }
+        Self { printer, trace, shows_progress: !trace && std::io::stderr().is_terminal(), bar: None }
     }
 
     fn clear_bar(&mut self) {
@@ -47,7 +44,7 @@ impl Observer for Console<'_> {
     }
 
     fn row(&mut self, values: &[Value]) -> Result<()> {
-        self.printer.as_mut().map_or(Ok(()), |printer| printer.row(values))
+        self.printer.as_mut().map_or(Ok(()), |printer| printer.row(values.iter().map(Cell::from)))
     }
 
     fn returned(&mut self, names: &[&str], values: &[Value]) -> Result<()> {
@@ -64,10 +61,14 @@ impl Observer for Console<'_> {
     }
 
     fn progress(&mut self, stage: &str, done: Option<i64>, total: Option<i64>) {
-        let bar = self.bar.get_or_insert_with(ProgressBar::new_spinner);
-        if self.trace || bar.is_hidden() {
+        if !self.shows_progress {
             return;
         }
+        let bar = self.bar.get_or_insert_with(|| {
+            let bar = ProgressBar::new_spinner();
+            bar.enable_steady_tick(Duration::from_millis(120));
+            bar
+        });
         let template = match (done, total) {
             (Some(_), Some(_)) => "{spinner} {msg} {bar:30} {human_pos}/{human_len}",
             (Some(_), None) => "{spinner} {msg} {human_pos}",
@@ -79,7 +80,6 @@ impl Observer for Console<'_> {
         bar.set_message(stage.to_owned());
         bar.set_length(total.unwrap_or(0).unsigned_abs());
         bar.set_position(done.unwrap_or(0).unsigned_abs());
-        bar.enable_steady_tick(Duration::from_millis(120));
     }
 
     fn wants_steps(&self) -> bool {

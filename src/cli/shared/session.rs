@@ -2,32 +2,32 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
 use docword::{Database, Failure, Interrupter, Value};
 
 use super::console::Console;
-use super::output::{OutputOptions, Printer, is_database};
+use super::files::require_database;
+use super::printer::{OutputOptions, Printer};
 use super::script::Script;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-static INTERRUPTER: Mutex<Option<Interrupter>> = Mutex::new(None);
 
 /// Whether Ctrl-C was pressed since this was last asked.
 pub fn was_interrupted() -> bool {
     INTERRUPTED.swap(false, Ordering::Relaxed)
 }
 
-fn on_ctrl_c() {
-    // A second press leaves at once, and SQLite's journal undoes the call.
-    if INTERRUPTED.swap(true, Ordering::Relaxed) {
-        std::process::exit(130);
-    }
-    if let Some(interrupter) = &*INTERRUPTER.lock().unwrap_or_else(PoisonError::into_inner) {
+/// A process can do this once, and a command has one session.
+fn stop_on_ctrl_c(interrupter: Interrupter) -> Result<()> {
+    Ok(ctrlc::set_handler(move || {
+        // A second press leaves at once, and SQLite's journal undoes the call.
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
         interrupter.interrupt();
-    }
+    })?)
 }
 
 #[derive(Args, Default)]
@@ -35,7 +35,7 @@ fn on_ctrl_c() {
 pub struct SessionOptions {
     /// A script of your own procedures, which may stand in for built-in steps
     #[arg(long, value_name = "FILE")]
-    pub procedures: Vec<PathBuf>,
+    procedures: Vec<PathBuf>,
     /// Print each statement as it runs, with its variables, rows changed and time
     #[arg(long)]
     trace: bool,
@@ -64,30 +64,30 @@ impl Drop for RemovedIfEmpty {
 impl SessionOptions {
     /// Opens a database that must exist.
     pub fn open(&self, path: &Path) -> Result<Session> {
-        ensure!(path.exists(), "{}: there is no such database", path.display());
-        self.open_or_create(path)
+        require_database(path)?;
+        self.start(path, None)
     }
 
     pub fn open_or_create(&self, path: &Path) -> Result<Session> {
-        let created = (!path.exists()).then(|| RemovedIfEmpty(path.into()));
-        ensure!(
-            is_database(path) || !path.metadata().is_ok_and(|file| file.len() > 0),
-            "{}: file is not a database. docword cluster and docword import make one from documents",
-            path.display()
-        );
-        let locates_errors = self.trace || !self.procedures.is_empty();
-        let session = Session { database: Database::open(path)?, trace: self.trace, locates_errors, _created: created };
-        let earlier =
-            INTERRUPTER.lock().unwrap_or_else(PoisonError::into_inner).replace(session.database.interrupter());
-        if earlier.is_none() {
-            ctrlc::set_handler(on_ctrl_c)?;
-        }
-        for file in &self.procedures {
-            let load = || session.database.execute(&std::fs::read_to_string(file)?, &[]);
-            load().with_context(|| file.display().to_string())?;
-        }
-        Ok(session)
+        if path.exists() { self.open(path) } else { self.start(path, Some(RemovedIfEmpty(path.into()))) }
     }
+
+    fn start(&self, path: &Path, created: Option<RemovedIfEmpty>) -> Result<Session> {
+        let database = Database::open(path)?;
+        stop_on_ctrl_c(database.interrupter())?;
+        load_procedures(&database, &self.procedures)?;
+        let locates_errors = self.trace || !self.procedures.is_empty();
+        Ok(Session { database, trace: self.trace, locates_errors, _created: created })
+    }
+}
+
+/// Runs the user's scripts, whose procedures then stand in for the built-in steps of the same names.
+pub fn load_procedures(database: &Database, files: &[PathBuf]) -> Result<()> {
+    for file in files {
+        let load = || database.execute(&std::fs::read_to_string(file)?, &[]);
+        load().with_context(|| file.display().to_string())?;
+    }
+    Ok(())
 }
 
 impl Session {
@@ -112,11 +112,7 @@ impl Session {
     }
 }
 
-/// The error without the place where it arose. One of input or output stays whole, as it may be a closed pipe.
-fn unlocated(error: anyhow::Error) -> anyhow::Error {
-    let is_located = error.is::<Failure>() && !error.chain().any(|cause| cause.is::<std::io::Error>());
-    match docword::describe(&error).rsplit_once(" (raised by ") {
-        Some((message, _)) if is_located => anyhow!("{}", message.trim_end()),
-        _ => error,
-    }
+/// A script's error without the procedure and line where it arose.
+pub fn unlocated(error: anyhow::Error) -> anyhow::Error {
+    error.downcast().map_or_else(|other| other, Failure::into_cause)
 }
