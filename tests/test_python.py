@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import docword
+import numpy as np
 import pandas as pd
 import pytest
 from support import ROOT, TICKETS, run, sql, topic_corpus
@@ -32,7 +33,7 @@ def test_a_column_gets_the_commands_clusters_under_its_own_index(method):
 
 
 def test_missing_texts_copies_and_odd_characters_keep_their_places():
-    missing = [None, float("nan"), pd.NA, pd.NaT, "", "the of"]
+    missing = [None, np.float32("nan"), pd.NA, pd.NaT, float("nan"), "the of"]
     odd = ['"cats"\n\\ purr\0', "cats \ud83d purr", b"cats purr"]
     result = docword.cluster(iter([*missing, "bonds fell", "bonds fell", *odd, None]), 2)
     assert result.labels == [None] * 6 + [2, 2, 1, 1, 1] + [None]
@@ -62,11 +63,29 @@ def test_a_kept_database_holds_the_ids_and_takes_more_runs():
     assert labels in ([1, 2, 1, 2], [2, 1, 2, 1])
 
 
+def test_every_character_of_a_text_and_an_id_is_stored():
+    letters = [*map(chr, range(128)), "\\n", "\\u0041", '"}\n{"text":"', "ÿþ", "😀"]
+    texts, ids = ([f"{word} {letter} {i}" for i, letter in enumerate(letters)] for word in ["cats", "id"])
+    docword.cluster(texts, 1, db="kept.db", ids=ids, html=False)
+    assert dict(sql("kept.db", "SELECT Name, Text FROM DocText")) == dict(zip(ids, texts, strict=True))
+
+
+def test_an_option_takes_any_collection_and_a_database_may_be_in_memory():
+    result = docword.cluster(PETS_AND_BONDS, 2, ignore={"purr", "fell"}, db=":memory:")
+    assert sorted(row.keywords for row in result.clusters) == ["bonds, rose", "cats, nap"]
+    assert os.listdir() == []
+
+
 def test_bad_input_is_named():
     with pytest.raises(docword.DocwordError, match="k = 9 cannot be met"):
         docword.cluster(PETS_AND_BONDS, 9)
     with pytest.raises(docword.DocwordError, match="no texts"):
         docword.cluster([])
+    with pytest.raises(docword.DocwordError, match="line 2: the id is empty"):
+        docword.cluster(PETS_AND_BONDS, 2, ids=[1, None, 3, 4])
+    for option in [{"dry_run": True}, {"synonym": {"cats": "pets"}}]:
+        with pytest.raises(TypeError, match=next(iter(option))):
+            docword.cluster(PETS_AND_BONDS, 2, **option)
     for texts in ["one text", pd.DataFrame({"text": PETS_AND_BONDS}), [["cats", "purr"]]]:
         with pytest.raises(TypeError, match="must be a"):
             docword.cluster(texts)
@@ -74,7 +93,7 @@ def test_bad_input_is_named():
 
 def test_an_input_that_fails_midway_stores_nothing():
     docword.cluster(PETS_AND_BONDS, 2, db="kept.db")
-    with pytest.raises(ValueError, match="zip"):
+    with pytest.raises(ValueError, match="fewer ids than texts"):
         docword.cluster(PETS_AND_BONDS * 5000, 2, db="kept.db", ids=range(19_999))
     assert sql("kept.db", "SELECT count(*) FROM DocText") == [(4,)]
 
@@ -98,6 +117,8 @@ def test_load_explains_a_python_without_extensions():
 def test_the_module_is_the_command():
     assert python("-m", "docword", "--version").stdout == run("--version").stdout
     assert python("-m", "docword", "show", "missing.db").returncode == 1
+    script = "import sys, docword.__main__; print({'sqlite3', 'subprocess', 'typing'} & sys.modules.keys())"
+    assert python("-S", "-c", script).stdout == "set()\n"
 
 
 FORK = """

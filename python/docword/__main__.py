@@ -1,8 +1,6 @@
 """The `docword` command of the wheel, which hands over to the compiled one."""
 
 import os
-import signal
-import subprocess
 import sys
 
 from ._binaries import command_path
@@ -12,6 +10,10 @@ def main() -> None:
     command = [command_path(), *sys.argv[1:]]
     if os.name == "posix":
         os.execv(command[0], command)
+
+    import signal
+    import subprocess
+
     # Windows cannot replace a process. Ctrl-C reaches the child too, which then ends cleanly.
     signal.signal(signal.SIGINT, lambda *_: None)
     sys.exit(subprocess.call(command))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import sqlite3
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +10,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, overload
 
-from ._command import DocwordError, StrPath, as_flags, database_file, json_lines, run
+from ._command import DocwordError, StrPath, as_flags, database_file, run
+from ._documents import json_lines
 
 if TYPE_CHECKING:
     import pandas
@@ -118,7 +118,10 @@ def cluster(
     pandas = sys.modules.get("pandas")
     index = texts.index if pandas and isinstance(texts, pandas.Series) else None  # type: ignore[attr-defined, unused-ignore]
 
-    lines = json_lines(map(_as_text, texts), ids)
+    if db == ":memory:":
+        db = None
+
+    lines = json_lines(texts, ids)
     first = next(lines, None)
     if first is None:
         raise DocwordError("there are no texts")
@@ -144,15 +147,3 @@ def cluster(
         clusters,
         notes,
     )
-
-
-def _as_text(cell: object) -> str | None:
-    """A column of answers may also hold numbers, and several kinds of missing value."""
-    if cell is None or isinstance(cell, str):
-        return cell
-    if isinstance(cell, bytes):
-        return cell.decode(errors="replace")
-    if isinstance(cell, Iterable):
-        raise TypeError(f"each text must be a string, not {type(cell).__name__}")
-    is_missing = math.isnan(cell) if isinstance(cell, float) else type(cell).__name__ in ("NAType", "NaTType")
-    return None if is_missing else str(cell)

@@ -5,8 +5,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from itertools import islice
-from json.encoder import encode_basestring
+from functools import cache
 from pathlib import Path
 
 from ._binaries import command_path
@@ -40,7 +39,7 @@ def run(*arguments: StrPath, stdin: Iterable[bytes] = (), environment: Mapping[s
         notes = log.read().decode(errors="replace")
     if process.returncode:
         _, found, message = f"\n{notes}".partition("\nerror: ")
-        message = message.partition("\nUsage:")[0].strip()
+        message = message.partition("\nUsage:")[0].partition("\nFor more information")[0].strip()
         raise DocwordError(message if found else f"docword ended with status {process.returncode}. {notes}".strip())
     return notes.splitlines()
 
@@ -58,24 +57,17 @@ def _feed(process: subprocess.Popen[bytes], chunks: Iterable[bytes]) -> None:
     process.stdin = None
 
 
-def json_lines(texts: Iterable[str | None], ids: Iterable[object] | None = None) -> Iterator[bytes]:
-    """Documents as the command reads them, many lines to a chunk."""
-    members = ('"text":' + ("null" if text is None else encode_basestring(text)) for text in texts)
-    if ids is not None:
-        members = (f'"id":{encode_basestring(str(name))},{text}' for name, text in zip(ids, members, strict=True))
-    # Half of a surrogate pair cannot be written in UTF-8.
-    lines = (f"{{{member}}}\n".encode(errors="replace") for member in members)
-    while chunk := b"".join(islice(lines, 64)):
-        yield chunk
-
-
 def as_flags(subcommand: str, options: Mapping[str, object]) -> list[str]:
     """Keyword arguments as a subcommand's options: `min_df=2` is `--min-df=2`."""
     flags = []
     for name, value in options.items():
         flag = "-k" if name == "k" else "--" + name.replace("_", "-")
+        if name in ("dry_run", "help"):
+            raise TypeError(f"{name} is for the command line alone")
+        if isinstance(value, Mapping):
+            raise TypeError(f"{name} takes a value or a list of them, not {type(value).__name__}")
         if not isinstance(value, bool):
-            values = value if isinstance(value, list | tuple) else [value]
+            values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
             flags += [f"{flag}={one}" for one in values if one is not None]
         elif f"{flag} <" in _help(subcommand):
             flags.append(f"{flag}={'on' if value else 'off'}")
@@ -84,6 +76,7 @@ def as_flags(subcommand: str, options: Mapping[str, object]) -> list[str]:
     return flags
 
 
+@cache
 def _help(subcommand: str) -> str:
     return subprocess.run([command_path(), subcommand, "-h"], capture_output=True, encoding="utf-8").stdout
 

@@ -18,7 +18,8 @@ try:
 except ImportError as error:
     raise ImportError(f"docword.spark needs the extra docword[spark]: {error}") from error
 
-from ._command import DocwordError, StrPath, as_flags, database_file, json_lines, run
+from ._command import DocwordError, StrPath, as_flags, database_file, run
+from ._documents import json_lines
 from ._steps import call
 
 __all__ = ["cluster"]
