@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import random
+import re
 import sqlite3
 import subprocess
 from pathlib import Path
@@ -55,6 +56,11 @@ def connect(db=":memory:", **options):
 
 def call(connection, script, *args):
     return connection.execute(f"SELECT docword(?{', ?' * len(args)})", (script, *args)).fetchone()[0]
+
+
+def example(page, heading):
+    """The first block of code under a heading of the README or the manual."""
+    return re.search(rf"# {heading}\n.*?```\w+\n(.*?)\n```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
 
 
 def write_csv(path, records):

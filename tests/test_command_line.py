@@ -86,6 +86,29 @@ def test_an_error_names_its_procedure_only_for_readers_of_sql():
     run("cluster", "t.db", "-k", 1)
     assert "Run_FindCluster" not in error("rename", "t.db", 9, "x")
     assert "Run_FindCluster" in error("sql", "t.db", "EXEC Rename 9, 'x'")
+    assert "Run_Find" not in error("report", "t.db", "--run", 9, "-o", "t.html")
+    assert "Run_Find" in error("show", "t.db", "--run", 9, "--trace").splitlines()[-1]
+
+
+def test_a_misspelt_database_is_named_and_not_left_behind():
+    assert "tikets.db, which is a new database: no such table" in error("sql", "tikets.db", "SELECT * FROM DocText")
+    assert os.listdir() == []
+
+
+@pytest.mark.parametrize(
+    ("ending", "printed"),
+    [
+        ("csv", 'a,a,b\n1,\'-inf,\n0.5,"x,y",-2\n'),
+        ("TSV", "a\ta\tb\n1\t'-inf\t\n0.5\tx,y\t-2\n"),
+        ("json", '[{"a":1,"a:2":"-inf","b":null},\n {"a":0.5,"a:2":"x,y","b":"-2"}]\n'),
+        ("jsonl", '{"a":1,"a:2":"-inf","b":null}\n{"a":0.5,"a:2":"x,y","b":"-2"}\n'),
+    ],
+)
+def test_the_ending_of_a_file_chooses_its_format(ending, printed):
+    script = "SELECT 1 AS a, '-inf' AS a, NULL AS b UNION ALL SELECT 0.5, 'x,y', '-2'"
+    done = run("sql", ":memory:", script, "-o", f"out.{ending}")
+    assert Path(f"out.{ending}").read_text() == printed
+    assert ("apostrophe was put before 1 cell" in done.stderr) == ("'" in printed)
 
 
 @pytest.mark.usefixtures("imported")

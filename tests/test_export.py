@@ -152,6 +152,41 @@ def test_a_text_too_long_for_a_cell_goes_on_in_further_columns():
     assert "32767" in done.stderr
 
 
+@pytest.mark.parametrize(("length", "parts"), [(32_767, [32_767]), (32_768, [32_767, 1])])
+def test_a_cell_is_filled_to_excels_limit(length, parts):
+    run("export", clustered(pets_and_bonds(note=["x" * length, "", "", ""])), "-o", "out.xlsx")
+    header, first, *_ = sheets("out.xlsx")["Documents"]
+    assert [len(cell) for name, cell in zip(header, first, strict=True) if name.startswith("note")] == parts
+
+
+def test_a_workbook_takes_as_many_columns_as_excel_and_no_more():
+    def widen(db, columns):
+        fields = json.dumps({f"c{i}": i for i in range(columns - len(["text", *ADDED]))})
+        sql(db, f"UPDATE DocText SET Fields = '{fields}' WHERE Text = 'cat dog'")
+
+    db = clustered(pets_and_bonds())
+    widen(db, 16_384)
+    run("export", db, "-o", "out.xlsx")
+    assert openpyxl.load_workbook("out.xlsx", read_only=True)["Documents"]["XFD1"].value == ADDED[-1]
+    widen(db, 16_385)
+    assert "16385 columns, and Excel takes 16384" in error("export", db, "-o", "wider.xlsx")
+    assert not Path("wider.xlsx").exists()
+
+
+def test_a_workbook_takes_no_more_rows_than_excel():
+    db = clustered(pets_and_bonds())
+    numbers = "WITH RECURSIVE Number (n) AS (SELECT 5 UNION ALL SELECT n + 1 FROM Number WHERE n < 1048576)"
+    sql(db, f"{numbers} INSERT INTO DocText (Corpus, Name) SELECT 'in', printf('z%07d', n) FROM Number")
+    assert "1048576 rows, and Excel takes 1048575" in error("export", db, "--all", "-o", "out.xlsx")
+    assert not Path("out.xlsx").exists()
+
+
+def test_columns_of_one_name_all_come_back():
+    Path("in.csv").write_text("text,note,note,note\ncat dog,a,b,c\nbond stock,d,e,f\n")
+    run("cluster", "in.csv", "-k", 2)
+    assert list(rows("export", "in.db")[0].values())[:4] == ["cat dog", "a", "b", "c"]
+
+
 def test_documents_that_were_inserted_by_hand():
     sql("a.db", "EXEC Init; INSERT INTO DocText (Name, Text, Label) VALUES ('a', 'cat', 'x'), ('b', 'bond', NULL)")
     sql("a.db", "EXEC EM @k = 2")
@@ -176,7 +211,7 @@ def test_errors_name_their_cause_and_spoil_no_file():
     run("cluster", "a.db", "-k", 2)
     run("cluster", write_csv("b.csv", pets_and_bonds()), "--db", "a.db", "-k", 2)
     assert "different sources" in error("export", "a.db", "--run", 1, "--run", 2, "-o", "old.csv")
-    assert "no run nope" in error("export", "a.db", "--run", "nope")
+    assert error("export", "a.db", "--run", "nope") == "error: there is no run nope. The latest are 2, 1\n"
     assert ".xlsx" in error("export", "a.db", "-o", "out.xls")
     assert "needs a file" in error("export", "a.db", "--format", "xlsx")
     assert "is a database" in error("export", "a.db", "-o", "a.db", "--format", "csv")

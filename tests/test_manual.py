@@ -6,14 +6,9 @@ import subprocess
 import sys
 
 import pytest
-from support import COMMAND, ROOT, TICKETS, run, sql
+from support import COMMAND, ROOT, TICKETS, example, run, sql
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def example(page, heading):
-    """The first block of code under a heading."""
-    return re.search(rf"# {heading}\n.*?```\w+\n(.*?)\n```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
 
 
 def output(command, script):

@@ -56,7 +56,14 @@ def test_columns_and_ids_on_request(db):
     assert report.source.count("south (66.7%) · north (33.3%)") == 3 and "2026-03" not in report.source
     texts = dict(sql(db, "SELECT Name, Text FROM DocText"))
     assert all(text == texts[name][:9] + "…" for text, name in report.quotes)
-    assert "Its columns are Label, day, region" in error("report", db, "--column", "country")
+    assert error("report", db, "--column", "country").split()[-3:] == ["Label", "day", "region"]
+    assert "only counts by region" in Report(db, "--column", "REG").notes
+    assert "several columns" in error("report", db, "--column", "a")
+
+
+def test_ranges_of_large_numbers_keep_their_digits():
+    run("cluster", write_csv("t.csv", [{"text": "cats", "time": 1_700_000_000 + i} for i in range(100)]), "-k", 1)
+    assert "1700000000 to 1700000005 (5.0%)" in Report("t.db", "--column", "time").source
 
 
 def test_shares_are_of_those_who_answered(db):

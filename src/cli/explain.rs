@@ -15,7 +15,7 @@ Examples:
   docword explain EM
   docword explain EM_Iterate > mine.sql    then edit it, and pass --procedures mine.sql")]
 pub struct Explain {
-    /// The procedure; with none, the built-in ones are listed
+    /// The procedure; with none, the built-in ones are listed, and after them their steps, which have a _
     procedure: Option<String>,
     /// A database that stores procedures of your own
     #[arg(long, value_name = "FILE")]
@@ -32,7 +32,11 @@ impl Explain {
         };
         let text = match &self.procedure {
             Some(name) => session.database.explain(name)?,
-            None => docword::built_in_names().collect::<Vec<_>>().join("\n"),
+            None => {
+                let mut names: Vec<_> = docword::built_in_names().collect();
+                names.sort_by_key(|name| name.contains('_'));
+                names.join("\n")
+            }
         };
         Ok(writeln!(std::io::stdout(), "{text}")?)
     }

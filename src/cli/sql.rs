@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use docword::Value;
 use rustyline::DefaultEditor;
@@ -48,9 +48,14 @@ impl Sql {
             None if !std::io::stdin().is_terminal() => Some(std::io::read_to_string(std::io::stdin())?),
             given => given.clone(),
         };
+        let is_new = !self.db.exists() && self.db != *":memory:";
         let mut session = self.session.open_or_create(&self.db)?;
         session.locates_errors = true;
         match script {
+            // A misspelt name would otherwise show only as a missing table.
+            Some(script) if is_new => self
+                .run_script(&session, &script, &[])
+                .with_context(|| format!("in {}, which is a new database", self.db.display()))?,
             Some(script) => self.run_script(&session, &script, &[])?,
             None => self.prompt(&session)?,
         }

@@ -50,7 +50,7 @@ pub struct Report {
     /// Show each quoted document's id
     #[arg(long)]
     ids: bool,
-    /// Show each cluster's commonest values of this column; give it again for several
+    /// Show each cluster's commonest values of this column, by its name or a part of it; give it again for several
     #[arg(long, value_name = "COL")]
     column: Vec<String>,
 }
@@ -158,13 +158,26 @@ impl Report {
 }
 
 fn counts(database: &Database, run: &Run, name: &str) -> Result<(Column, BTreeMap<i64, Vec<Count>>)> {
-    let columns: Vec<Column> = select(database, "Explore_Columns", json!({ "run": run.run }))?;
-    let names = columns.iter().map(|column| &*column.name).collect::<Vec<_>>().join(", ");
-    let others = if names.is_empty() { "It has no others".into() } else { format!("Its columns are {names}") };
-    let column = columns.into_iter().find(|column| column.name.to_lowercase() == name.to_lowercase());
-    let column = column.with_context(|| format!("run {} has no column {name}. {others}", run.run))?;
+    let columns = select(database, "Explore_Columns", json!({ "run": run.run }))?;
+    let column = find_column(columns, name).with_context(|| format!("run {}", run.run))?;
     let arguments = json!({ "run": run.run, "path": column.path, "grain": column.grain });
     Ok((column, by_cluster(select(database, "Explore_Table", arguments)?, |count: &Count| count.cluster)))
+}
+
+/// The column that has this name, or else the only one whose name holds it, in any letter case.
+fn find_column(mut columns: Vec<Column>, name: &str) -> Result<Column> {
+    ensure!(!columns.is_empty(), "it has no columns besides the text and the id");
+    let (all, wanted) = (names(&columns), name.to_lowercase());
+    columns.retain(|column| column.name.to_lowercase().contains(&wanted));
+    if let Some(exact) = columns.iter().position(|column| column.name.to_lowercase() == wanted) {
+        return Ok(columns.swap_remove(exact));
+    }
+    ensure!(columns.len() < 2, "{name} is in the names of several columns:{}", names(&columns));
+    columns.pop().with_context(|| format!("there is no column {name}. The columns are:{all}"))
+}
+
+fn names(columns: &[Column]) -> String {
+    columns.iter().map(|column| format!("\n    {}", column.name)).collect()
 }
 
 /// The rows of a procedure's first `SELECT`.

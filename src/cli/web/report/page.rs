@@ -45,7 +45,8 @@ pub fn contents(report: &Report, sections: &[Section]) -> String {
             report.length
         ),
     };
-    let rest = match (report.ids, report.column.join(", ")) {
+    let columns = sections.iter().take(1).flat_map(|section| &section.columns).map(|(column, _)| &*column.name);
+    let rest = match (report.ids, columns.collect::<Vec<_>>().join(", ")) {
         (false, columns) if columns.is_empty() => "It holds no ids and no other columns".into(),
         (true, columns) if columns.is_empty() => "It holds their ids, and no other columns".into(),
         (false, columns) => format!("It holds no ids, and of the other columns only counts by {columns}"),
