@@ -42,6 +42,14 @@ def test_a_folder_of_every_kind_of_document():
     assert imported("docs", db="u.db")[2][2:] == (None, {"folder": "pets"})
 
 
+def test_a_folders_encoding_is_noted_and_naming_it_lets_no_picture_in():
+    for name in "ab":
+        write(f"docs/{name}.txt", "un café très réussi".encode("cp1252"))
+    write("docs/c.png", bytes(range(256)))
+    assert "a.txt and 1 more: Reading the text as windows-1252" in run("import", "t.db", "docs").stderr
+    assert imported("docs", None, "--encoding", "windows-1252", db="u.db") == documents()
+
+
 def test_several_folders_may_hold_the_same_names():
     write("good/1.txt", "tasty")
     write("bad/1.txt", "cold")
@@ -87,6 +95,7 @@ FORMATS = {
     "one.train": "# a comment\n+1 1:2 3:1 # another\n-1 qid:7 2:1.5\n+1 1:1 3:4\n",
     "zero.svm": "1 0:2 2:1\n-1 1:1.5\n1 0:1 2:4\n",
     "bare.txt": TRIPLES.replace("3 3 4", "3 3 1\n3 3 3\n3 2 0"),
+    "mac.txt": TRIPLES.replace("\n", "\r"),
     "table.csv": "doc;WORD;Weight\n" + TRIPLES.replace(" ", ";"),
 }
 
@@ -150,3 +159,6 @@ def test_a_list_of_the_wrong_length_is_refused():
     write("short", "a\nb\n")
     assert "short lists 2 words" in error("import", "t.db", "t.txt", "--vocabulary", "short")
     assert "short has 2 lines for 3 documents" in error("import", "t.db", "t.txt", "--classes", "short")
+    write("t.mtx", FORMATS["rows.mtx"])
+    write("headed", "word\n" + WORDS)
+    assert "headed lists 5 words" in error("import", "t.db", "t.mtx", "--vocabulary", "headed")

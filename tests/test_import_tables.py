@@ -50,6 +50,10 @@ SAVED = {
     "trailing.csv": delimited([[*row, ""] for row in [HEADER, *ROWS]]),
     "capitals.csv": delimited([["ID ", " Text", "region"], *ROWS]),
     "joined.csv": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "joined_marks.csv": b"".join(delimited([HEADER, row], quoting=csv.QUOTE_ALL).encode("utf-8-sig") for row in ROWS),
+    "ruled.csv": delimited([HEADER, ["--", "----", "------"], *ROWS]),
+    "qualtrics.csv": delimited([HEADER, ["Id", "What went wrong?", "Where?"], ['{"ImportId":"QID1"}'] * 3, *ROWS]),
+    "surveymonkey.csv": delimited([HEADER, ["", "Open-Ended Response", "Response"], *ROWS]),
     "spaced.csv": "\n".join(", ".join('"' + c.replace('"', '""') + '"' for c in row) for row in [HEADER, *ROWS]),
     "lines.jsonl": "\r\n\n".join(map(json.dumps, OBJECTS)),
     "array.json": json.dumps(OBJECTS, indent=2, ensure_ascii=False).encode("utf-16"),
@@ -155,11 +159,38 @@ def test_a_byte_order_mark_and_a_long_cell():
         ("t.csv", "Report, May 2026\n\nticket,body\nT-1,the soup was cold\nT-2,the staff were kind\n", 2),
         ("t.csv", "Date,2026-05-01\nBy,Jo\n\nticket,body\nT-1,the soup was cold\nT-2,the staff were kind\n", 2),
         ("t.csv", "Review\n\nNothing\nThe soup was very cold\n\nFine\nThe staff were very kind\n", 4),
+        ("t.csv", "May,\nComment,Note\nThe soup was cold,\nThe staff were kind,\nThe bill was wrong,\n", 3),
+        ("t.txt", "The soup was cold\nPlease call, text, or write\nThe staff were kind\n", 3),
         ("t.json", '["The soup was cold", "The staff were kind"]', 2),
     ],
 )
 def test_a_first_row_is_a_document_unless_it_names_the_columns(name, content, texts):
     assert len(imported(name, content)) == texts
+
+
+ANSWERS = [f"The {dish} was very cold" for dish in ("soup", "tea", "fish", "rice", "pie")]
+
+
+@pytest.mark.parametrize(
+    ("above", "first_answers"),
+    [
+        ("Tickets of May\ntext\n", []),
+        ("Customer feedback\nComment\n", []),
+        ("All that our guests told us in May\nExported: 2026-06-01\nReview\n", []),
+        ("Feedback\n\nComment\n", []),
+        ("Guest survey\nWhat did you dislike?\n", []),
+        ("Umfrage Mai 2026\nKommentar\n", []),
+        ("Avis des clients\n\nVotre commentaire\n", []),
+        ("Customer comments\n", ["Why is it so slow?"]),
+        ("Customer comments\n", ["Nothing"]),
+        ("Subject\n", ["Feedback"]),
+        ("How can we reach you?\n", ["Text"]),
+        ("", ["We waited for an hour", "Awful"]),
+    ],
+)
+def test_a_title_above_one_column(above, first_answers):
+    answers = first_answers + ANSWERS
+    assert [document[1] for document in imported("t.csv", above + "\n".join(answers))] == answers
 
 
 def test_options_overrule_what_is_told_from_the_file():
@@ -300,6 +331,25 @@ def test_parquet(compression):
         ("586278450392133633", "The soup was cold", None, first),
         ("2", None, None, {"vector": [], "at": None, "user": None, "blob": None}),
     ]
+
+
+@pytest.mark.parametrize(
+    ("columns", "name", "text"),
+    [
+        ({"id": pa.array([b"\xff" * 16], pa.uuid()), "text": ["a"]}, "ffffffff-ffff-ffff-ffff-ffffffffffff", "a"),
+        ({"id": [12.0], "text": [["un café", "noir"]]}, "12", "un café\nnoir"),
+        ({"id": [1], "kind": ["soup"], "body": [b"The soup was cold"]}, "1", "The soup was cold"),
+    ],
+    ids=range(3),
+)
+def test_parquets_other_types_as_ids_and_texts(columns, name, text):
+    pq.write_table(pa.table(columns), "t.parquet")
+    assert imported("packed", gzip.compress(Path("t.parquet").read_bytes()))[0][:2] == (name, text)
+
+
+def test_bytes_that_are_not_text_are_refused():
+    pq.write_table(pa.table({"text": [b"tea", b"caf\xe9"]}), "t.parquet")
+    assert "row 2: the column text holds bytes" in error("import", "t.db", "t.parquet")
 
 
 def test_a_query_runs_in_a_dump():

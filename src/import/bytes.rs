@@ -1,7 +1,7 @@
 //! A file's bytes: from disk or standard input, unpacked, and decoded to UTF-8.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -21,17 +21,24 @@ pub const HEAD_BYTES: usize = 128 << 10;
 pub const NOT_UTF8: &str = "this is not UTF-8. Name the file's encoding with --encoding (@encoding). With utf-8, a bad \
                             byte is read as \u{fffd}";
 
+/// The name's ending in lower case, past any `.gz`.
+pub fn ending(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, ending)| ending).into()
+}
+
 /// A stream whose first bytes can be looked at before it is read.
 pub struct Peeked {
     pub head: Vec<u8>,
     rest: Stream,
+    is_unpacked: bool,
 }
 
 impl Peeked {
     pub fn new(mut rest: Stream) -> io::Result<Self> {
         let mut head = Vec::with_capacity(8 << 10);
         rest.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
-        Ok(Self { head, rest })
+        Ok(Self { head, rest, is_unpacked: false })
     }
 
     /// `-` is standard input. Gzip is known by its content.
@@ -41,7 +48,19 @@ impl Peeked {
         if !peeked.head.starts_with(&[0x1f, 0x8b]) {
             return Ok(peeked);
         }
-        Self::new(Box::new(MultiGzDecoder::new(peeked.stream()))).context("the gzip file is damaged")
+        let unpacked = Self::new(Box::new(MultiGzDecoder::new(peeked.stream()))).context("the gzip file is damaged")?;
+        Ok(Self { is_unpacked: true, ..unpacked })
+    }
+
+    /// For a format that is read from its end. A pipe or a gzip file is first copied aside.
+    pub fn seekable(self, path: &Path) -> Result<File> {
+        if path != "-" && path.is_file() && !self.is_unpacked {
+            return Ok(File::open(path)?);
+        }
+        let mut copy = tempfile::tempfile()?;
+        limits::check_unpacked(io::copy(&mut self.stream().take(limits::UNPACKED_BYTES + 1), &mut copy)?)?;
+        copy.rewind()?;
+        Ok(copy)
     }
 
     pub fn stream(self) -> Stream {
@@ -126,16 +145,15 @@ impl Read for Text {
     }
 }
 
-/// Numbered lines, none longer than the limit.
+/// Lines, none longer than the limit.
 pub struct Lines {
     reader: BufReader<Stream>,
     buffer: Vec<u8>,
-    pub number: u64,
 }
 
 impl Lines {
     pub fn new(text: Peeked) -> Self {
-        Self { reader: BufReader::with_capacity(HEAD_BYTES, text.stream()), buffer: Vec::new(), number: 0 }
+        Self { reader: BufReader::with_capacity(HEAD_BYTES, text.stream()), buffer: Vec::new() }
     }
 
     /// The line with its ending.
@@ -145,20 +163,20 @@ impl Lines {
         if self.buffer.is_empty() {
             return Ok(None);
         }
-        self.number += 1;
         limits::check_row(self.buffer.len())?;
         str::from_utf8(&self.buffer).ok().context(NOT_UTF8).map(Some)
     }
 
     /// Visits the remaining lines, trimmed. An error names its line.
     pub fn for_each(&mut self, mut visit: impl FnMut(&str) -> Result<()>) -> Result<()> {
-        let mut visit_all = || -> Result<()> {
-            while let Some(line) = self.next_line()? {
-                visit(line.trim())?;
+        let mut number = 1;
+        while let Some(text) = self.next_line().with_context(|| format!("line {number}"))? {
+            for line in text.trim_end_matches(['\r', '\n']).split('\r') {
+                visit(line.trim()).with_context(|| format!("line {number}"))?;
+                number += 1;
             }
-            Ok(())
-        };
-        visit_all().with_context(|| format!("line {}", self.number))
+        }
+        Ok(())
     }
 }
 

@@ -3,10 +3,12 @@
 use anyhow::{Result, bail, ensure};
 use foldhash::HashSet;
 
-use super::folder::FOLDER_COLUMN;
 use super::options::{Options, listed, pick};
 use super::table::{Cell, Record};
 use crate::text::is_unspaced;
+
+/// The column that holds a file's subfolder.
+pub const FOLDER_COLUMN: &str = "folder";
 
 /// The columns' places.
 #[derive(Default)]
@@ -68,7 +70,7 @@ fn sole(columns: &[String], candidates: Vec<usize>) -> Result<Vec<usize>> {
 fn prose_columns(columns: usize, sample: &[Record], taken: [Option<usize>; 2]) -> Vec<usize> {
     const PROSE_WORDS: f64 = 2.5;
     let rank = |column: usize| {
-        let cells = sample.iter().map(|record| record.cell(column)).filter(|cell| matches!(cell, Cell::Text(_)));
+        let cells = sample.iter().map(|record| record.cell(column)).filter(|cell| !matches!(cell, Cell::Json(_)));
         let texts: Vec<_> = cells.map(Cell::trimmed).filter(|text| !text.is_empty()).collect();
         let words = texts.iter().map(|text| count_words(text)).sum::<usize>() as f64 / texts.len().max(1) as f64;
         // The answers to a multiple-choice question are phrases too, but few.

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 
 use anyhow::{Result, bail};
 
-use super::header::is_usual_name;
+use super::header::{commonest, is_usual_name};
 
 /// Stands for no separator. UTF-8 never holds this byte.
 pub const UNSEPARATED: u8 = 0xff;
@@ -110,7 +110,11 @@ impl Dialect {
     fn evenness(self, rows: &[Row]) -> Option<(usize, usize)> {
         let is_name = |cell: &[u8]| is_usual_name(&String::from_utf8_lossy(cell));
         let named = rows.iter().take(20).find(|row| row.cells.len() > 1 && row.cells.iter().any(is_name));
+        // A sentence can have one of the names between its commas: "Call, text, or write".
+        let is_alone =
+            |named: &Row| rows.iter().filter(|row| row.cells.len() == named.cells.len()).count() * 2 <= rows.len();
         let first = rows.first()?;
+        let named = named.filter(|named| !self.spaced || named.cells == first.cells || !is_alone(named));
         let is_short = |cell: &[u8]| cell.len() <= 40 && cell.iter().filter(|&&byte| byte == b' ').count() <= 2;
         let is_word = |cell: &[u8]| !cell.contains(&b' ');
         let has_names = first.cells.len() > 1
@@ -173,11 +177,4 @@ impl Dialect {
         let is_full = |line: &[u8]| memchr::memchr_iter(self.separator, line).count() + 1 == width;
         b"\t|".contains(&self.separator) && width > 1 && lines().count() > 1 && lines().all(is_full)
     }
-}
-
-/// The larger, in a tie.
-pub fn commonest(numbers: impl Iterator<Item = usize>) -> usize {
-    let mut numbers: Vec<_> = numbers.collect();
-    numbers.sort_unstable();
-    numbers.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).map_or(0, |same| same[0])
 }

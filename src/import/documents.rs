@@ -35,8 +35,13 @@ impl Names {
         const REMEDY: &str = "Choose another column with --id (@id), or none with --no-id (@no_id = 1)";
         let trimmed = cell.trimmed();
         ensure!(!trimmed.is_empty(), "the id is empty. {REMEDY}");
-        let id = if unit == Unit::QueryRow { cell.as_text().unwrap_or_default() } else { trimmed };
         let is_number = matches!(cell, Cell::Json(_));
+        let id = match unit {
+            Unit::QueryRow => cell.as_text().unwrap_or_default(),
+            // R and pandas store whole numbers as floats.
+            _ if is_number => trimmed.strip_suffix(".0").unwrap_or(trimmed),
+            _ => trimmed,
+        };
         let has_exponent = id.as_bytes().windows(2).any(|pair| pair == b"E+" || (is_number && pair[0] == b'e'));
         ensure!(
             !has_exponent || id.parse::<f64>().is_err(),
@@ -94,6 +99,10 @@ impl Mapping {
     }
 
     pub fn document(&mut self, mut record: Record, columns: &[String], names: &mut Names) -> Result<Document> {
+        for &column in self.roles.text.iter().chain(&self.roles.id).chain(&self.roles.label) {
+            let is_binary = matches!(record.cell(column), Cell::Blob(bytes) if str::from_utf8(bytes).is_err());
+            ensure!(!is_binary, "the column {} holds bytes that are not UTF-8 text", columns[column]);
+        }
         let labels = self.roles.label.map_or(Vec::new(), |column| labels(record.cell(column)));
         if self.labels.len() < 1000 {
             self.labels.extend(labels.first().filter(|label| !self.labels.contains(*label)).cloned());
@@ -107,22 +116,39 @@ impl Mapping {
         Ok(Document { name, text, labels, fields: json_object(members.map(|(_, member)| member))? })
     }
 
-    /// A cell that is not the text as it stands, being HTML or one of several, is left for `Fields`.
+    /// A cell that is not the text as it stands, being HTML, a list or one of several, is left for `Fields`.
     fn take_text(&mut self, record: &mut Record) -> Option<String> {
-        let mut visible = |text: &str| {
-            let visible = visible_text(text, self.html).filter(|visible| visible != text);
-            self.stripped += usize::from(visible.is_some());
-            visible
+        let (html, stripped) = (self.html, &mut self.stripped);
+        let mut rewritten = |cell: &Cell| {
+            let joined = joined_strings(cell);
+            let text = joined.as_deref().or(cell.as_text())?;
+            let visible = visible_text(text, html).filter(|visible| visible != text);
+            *stripped += usize::from(visible.is_some());
+            visible.or(joined)
         };
         if let [column] = self.roles.text[..] {
-            let stripped = record.cell(column).as_text().and_then(&mut visible);
-            return stripped.or_else(|| std::mem::take(record.cell_mut(column)).into_text());
+            return rewritten(record.cell(column)).or_else(|| std::mem::take(record.cell_mut(column)).into_text());
         }
         // A database's export spells out a missing part.
-        let parts = self.roles.text.iter().filter_map(|&column| record.cell(column).as_text());
-        let parts = parts.filter(|part| !["", "NULL", "\\N"].contains(part));
-        parts.map(|part| visible(part).unwrap_or_else(|| part.into())).reduce(|text, part| text + "\n" + &part)
+        let is_given = |cell: &&Cell| !matches!(cell.as_text(), None | Some("" | "NULL" | "\\N"));
+        let cells = self.roles.text.iter().map(|&column| record.cell(column)).filter(is_given);
+        let parts = cells.filter_map(|cell| rewritten(cell).or_else(|| cell.as_text().map(Into::into)));
+        parts.reduce(|text, part| text + "\n" + &part)
     }
+}
+
+/// The strings in an array or an object, such as a list of paragraphs, one a line.
+fn joined_strings(cell: &Cell) -> Option<String> {
+    fn strings(value: &serde_json::Value) -> Vec<&str> {
+        match value {
+            serde_json::Value::Array(values) => values.iter().flat_map(strings).collect(),
+            serde_json::Value::Object(members) => members.values().flat_map(strings).collect(),
+            other => other.as_str().into_iter().collect(),
+        }
+    }
+    let Cell::Json(json) = cell else { return None };
+    let nested = json.starts_with(['[', '{']).then(|| serde_json::from_str(json).ok())??;
+    Some(strings(&nested).join("\n"))
 }
 
 /// A JSON array gives several labels, and a blank cell gives none.

@@ -6,6 +6,8 @@ use anyhow::{Context, Result, bail};
 use sqlparser::dialect::GenericDialect;
 use sqlparser::tokenizer::{Token, Tokenizer};
 
+use super::is_among;
+
 /// Statements that hold no data.
 const SKIPPED: &str = "PRAGMA BEGIN START COMMIT END SET USE LOCK UNLOCK ANALYZE GRANT COMMENT SELECT";
 /// What starts a part of `CREATE TABLE` that is not a column.
@@ -17,10 +19,6 @@ pub enum DumpDialect {
     Sqlite,
     MySql,
     Postgres,
-}
-
-fn is_among(word: &str, words: &str) -> bool {
-    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
 impl DumpDialect {

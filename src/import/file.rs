@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::bytes::Peeked;
+use super::bytes::{Peeked, ending};
 use super::folder::{self, Folder};
 use super::json::Json;
 use super::options::Reading;
@@ -78,12 +78,6 @@ impl Format {
     }
 }
 
-/// The name's ending in lower case, past any `.gz`.
-pub fn ending(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, ending)| ending).into()
-}
-
 pub fn open(path: &Path, reading: &Reading) -> Result<Input> {
     const QUERY_NEEDS: &str = "--query (@query) reads a database or a .sql dump, and this is neither";
     let options = &reading.options;
@@ -117,7 +111,7 @@ pub fn open(path: &Path, reading: &Reading) -> Result<Input> {
         Format::Lines => delimited::open(bytes, delimited::Expected::Lines, reading),
         Format::Json => Json::open(bytes, reading),
         Format::Xml => Ok(Input::new(Xml::of_records(bytes, reading), Unit::Line)),
-        Format::Workbook => workbook::open(bytes, reading),
+        Format::Workbook => workbook::open(path, bytes, reading),
         Format::Parquet => parquet::open(path, bytes),
         Format::Dump => dump::open(bytes, reading),
         Format::Database => query::open_database(path, reading),

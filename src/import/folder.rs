@@ -6,15 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use super::bytes::Peeked;
-use super::file::ending;
+use super::bytes::{Peeked, ending};
+use super::columns::FOLDER_COLUMN;
 use super::markup::{html_text, markdown_text, visible_text};
 use super::options::Reading;
 use super::table::{Cell, Columns, Fixed, Input, Record, Table, Unit};
 use super::xml::Xml;
 
-/// The column that holds a file's subfolder.
-pub const FOLDER_COLUMN: &str = "folder";
 /// Files of text that are not documents. Many documents have no ending, or an odd one.
 const OTHER_ENDINGS: [&str; 14] =
     ["css", "csv", "db", "db-journal", "ini", "js", "json", "jsonl", "ndjson", "ps", "rtf", "sql", "svg", "tsv"];
@@ -28,6 +26,8 @@ pub struct Folder {
     documents: u64,
     /// How many files of each ending were not read.
     skipped: BTreeMap<String, usize>,
+    /// For each guess at an encoding, the first file that it was made for and how many there were.
+    guesses: BTreeMap<String, (String, usize)>,
     reading: Reading,
 }
 
@@ -48,27 +48,28 @@ impl Folder {
             columns: Columns::distinct(["id", FOLDER_COLUMN, "text"])?,
             documents: 0,
             skipped: BTreeMap::new(),
+            guesses: BTreeMap::new(),
             reading: reading.clone(),
         })
     }
 
     fn read_file(&mut self, path: &Path, steps: &[String]) -> Result<()> {
         let ending = ending(path);
-        // A link may lead out of the folder.
-        let is_wanted = path.symlink_metadata()?.is_file() && !OTHER_ENDINGS.contains(&&*ending);
-        let bytes = is_wanted.then(|| Peeked::open(path)).transpose()?;
-        let Some(bytes) = bytes.filter(|bytes| self.reading.options.encoding.is_some() || !bytes.is_binary()) else {
+        let silenced = self.reading.silenced();
+        let Some(text) = open_text(path, &ending, &silenced)? else {
             let kind = if path.is_symlink() { "links".into() } else { format!("*.{ending}") };
             *self.skipped.entry(kind).or_default() += 1;
             return Ok(());
         };
-        let text = bytes.decoded(&self.reading.silenced())?;
-        let mut records = match &*ending {
+        let records = match &*ending {
             "xml" | "sgm" | "sgml" => self.xml_documents(text)?,
             _ => vec![vec![Cell::Missing, Cell::Missing, Cell::Text(document_text(text, &ending, &self.reading)?)]],
         };
         let (id, is_alone) = (steps.join("/"), records.len() == 1);
-        for (mut cells, number) in records.drain(..).zip(1..) {
+        for guess in silenced.take_notes() {
+            self.guesses.entry(guess).or_insert((id.clone(), 0)).1 += 1;
+        }
+        for (mut cells, number) in records.into_iter().zip(1..) {
             cells[0] = Cell::Text(if is_alone { id.clone() } else { format!("{id}#{number}") });
             cells[1] = if steps.len() > 1 { Cell::Text(steps[0].clone()) } else { Cell::Missing };
             self.documents += 1;
@@ -92,7 +93,11 @@ impl Folder {
         Ok(documents)
     }
 
-    fn report_skipped(&mut self) -> Result<()> {
+    fn report(&mut self) -> Result<()> {
+        for (guess, (first, count)) in std::mem::take(&mut self.guesses) {
+            let others = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
+            self.reading.note(format!("{first}{others}: {guess}"));
+        }
         let kinds = std::mem::take(&mut self.skipped).into_iter().map(|(kind, count)| format!("{count} {kind}"));
         let kinds = kinds.take(20).collect::<Vec<_>>().join(", ");
         ensure!(
@@ -114,7 +119,7 @@ impl Table for Folder {
 
     fn next_record(&mut self) -> Result<Option<Record>> {
         while self.pending.is_empty() {
-            let Some(path) = self.files.next() else { return self.report_skipped().map(|()| None) };
+            let Some(path) = self.files.next() else { return self.report().map(|()| None) };
             let within = path.strip_prefix(&self.root)?;
             // Several folders may hold files of the same name.
             let steps = self.reading.among_several.iter().cloned();
@@ -123,6 +128,20 @@ impl Table for Folder {
         }
         Ok(self.pending.pop_front())
     }
+}
+
+/// `None` for a file of a folder that is not a document.
+fn open_text(path: &Path, ending: &str, reading: &Reading) -> Result<Option<Peeked>> {
+    // A link may lead out of the folder.
+    if !path.symlink_metadata()?.is_file() || OTHER_ENDINGS.contains(&ending) {
+        return Ok(None);
+    }
+    let bytes = Peeked::open(path)?;
+    // UTF-16 looks binary until it is decoded.
+    if bytes.is_binary() && reading.options.encoding.is_none() {
+        return Ok(None);
+    }
+    Ok(Some(bytes.decoded(reading)?).filter(|text| !text.is_binary()))
 }
 
 /// A file that is one document.

@@ -4,8 +4,7 @@ use std::iter::Chain;
 
 use anyhow::{Context, Result, ensure};
 
-use super::dialect::commonest;
-use super::header;
+use super::header::{self, commonest};
 use super::options::Reading;
 use super::table::{self, Cell, Columns, Record, Table};
 
@@ -80,6 +79,17 @@ impl<I: Iterator<Item = Result<Record>>> Grid<I> {
         })
     }
 
+    /// Files that were joined end to end repeat their header, and any byte-order mark before it.
+    fn repeats_header(&self, row: &Record) -> bool {
+        let (Some((name, names)), Some((cell, cells))) = (self.header.split_first(), row.cells.split_first()) else {
+            return false;
+        };
+        match cell.as_text().and_then(|text| text.strip_prefix('\u{feff}')) {
+            Some(marked) => cells == names && marked.trim_matches('"').trim() == name.trimmed(),
+            None => !names.is_empty() && cell == name && cells == names,
+        }
+    }
+
     fn fit(&mut self, row: &mut Record) -> Result<()> {
         let (fields, named) = (row.cells.len(), self.columns.names.len());
         if fields > named {
@@ -128,7 +138,11 @@ fn take_header(sample: &mut Vec<Record>, shape: Shape, reading: &Reading) -> Res
             place
         }
     };
-    Ok(place.and_then(|place| sample.drain(..=place).next_back()))
+    let Some(header) = place.and_then(|place| sample.drain(..=place).next_back()) else { return Ok(None) };
+    for row in sample.drain(..header::continued(&header, sample)) {
+        reading.note(format!("Skipping line {}, which is a part of the header.", row.line));
+    }
+    Ok(Some(header))
 }
 
 impl<I: Iterator<Item = Result<Record>> + Send> Table for Grid<I> {
@@ -138,8 +152,7 @@ impl<I: Iterator<Item = Result<Record>> + Send> Table for Grid<I> {
 
     fn next_record(&mut self) -> Result<Option<Record>> {
         while let Some(mut row) = self.rows.next().transpose()? {
-            // Files that were joined end to end repeat their header.
-            if self.header.len() > 1 && row.cells == self.header {
+            if self.repeats_header(&row) {
                 self.repeated_headers.add(row.line);
                 continue;
             }

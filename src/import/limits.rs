@@ -10,9 +10,9 @@ pub const COLUMNS: usize = 16_384;
 pub const JSON_NESTING: usize = 128;
 /// A workbook is read whole.
 pub const UNPACKED_BYTES: u64 = 2 << 30;
-pub const SHEET_CELLS: usize = 50_000_000;
+pub const SHEET_CELLS: u64 = 50_000_000;
 /// So is a file of vectors, since it may have to be transposed.
-pub const VECTOR_ENTRIES: u64 = 500_000_000;
+const VECTOR_WEIGHTS: u64 = 500_000_000;
 pub const VECTOR_DOCUMENTS: u64 = 20_000_000;
 
 pub fn check_row(bytes: usize) -> Result<()> {
@@ -25,7 +25,18 @@ pub fn check_columns(columns: usize) -> Result<()> {
     Ok(())
 }
 
-pub fn check_unpacked(bytes: u128) -> Result<()> {
-    ensure!(bytes <= UNPACKED_BYTES.into(), "it unpacks to more than the limit of {} GB", UNPACKED_BYTES >> 30);
+pub fn check_unpacked(bytes: u64) -> Result<()> {
+    ensure!(bytes <= UNPACKED_BYTES, "it unpacks to more than the limit of {} GB", UNPACKED_BYTES >> 30);
+    Ok(())
+}
+
+pub fn check_cells(cells: u64) -> Result<()> {
+    ensure!(cells <= SHEET_CELLS, "there are more cells than the limit of {SHEET_CELLS}");
+    Ok(())
+}
+
+pub fn check_vectors(documents: u64, weights: u64) -> Result<()> {
+    ensure!(documents <= VECTOR_DOCUMENTS, "there are more documents than the limit of {VECTOR_DOCUMENTS}");
+    ensure!(weights <= VECTOR_WEIGHTS, "there are more weights than the limit of {VECTOR_WEIGHTS}");
     Ok(())
 }

@@ -4,16 +4,14 @@ use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, Tokenizer};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use super::is_among;
+
 /// Elements that run on with the text around them. Any other tag ends a line.
 const INLINE: &str =
     "a abbr b big cite code del em font i ins kbd mark q s small span strike strong sub sup tt u var wbr";
 const BLOCKS: &str = "article blockquote body center dd div dl dt h1 h2 h3 h4 h5 h6 head html li ol p pre section \
                       table td th title tr ul";
 const UNSEEN: &str = "iframe noembed noscript script style template";
-
-fn is_among(name: &[u8], names: &str) -> bool {
-    names.as_bytes().split(|&byte| byte == b' ').any(|known| known.eq_ignore_ascii_case(name))
-}
 
 /// A text's visible part, if it is HTML. `asked` overrules the look of it.
 pub fn visible_text(text: &str, asked: Option<bool>) -> Option<String> {
@@ -101,9 +99,12 @@ fn strings(html: &str) -> String {
 
 /// Without marks, links' targets or front matter.
 pub fn markdown_text(markdown: &str) -> String {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    let front_matter = Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS;
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | front_matter;
+    // The parser misses lines that end in CR alone.
+    let markdown = markdown.replace("\r\n", "\n").replace('\r', "\n");
     let (mut text, mut block_start) = (String::new(), 0);
-    for event in Parser::new_ext(markdown, options) {
+    for event in Parser::new_ext(&markdown, options) {
         match event {
             Event::Text(part) | Event::Code(part) | Event::Html(part) => text += &part,
             Event::Start(Tag::HtmlBlock | Tag::MetadataBlock(_)) => block_start = text.len(),

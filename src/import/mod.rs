@@ -29,3 +29,8 @@ mod xml;
 
 pub use options::{Options, one_or_more};
 pub use source::{Batch, Source};
+
+/// Whether `word`, in any letter case, is one of the `words` that spaces separate.
+fn is_among(word: impl AsRef<[u8]>, words: &str) -> bool {
+    words.as_bytes().split(|&byte| byte == b' ').any(|known| known.eq_ignore_ascii_case(word.as_ref()))
+}

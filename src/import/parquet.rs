@@ -1,11 +1,10 @@
 //! Parquet files.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use parquet::basic::{LogicalType, TimeUnit};
+use anyhow::{Context, Result, ensure};
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
+use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::record::reader::RowIter;
@@ -14,39 +13,54 @@ use super::bytes::Peeked;
 use super::limits;
 use super::table::{Cell, Columns, Fixed, Input, Record, Unit, json_object};
 
-/// Few enough that long texts do not fill the memory.
-const ROWS_AT_ONCE: usize = 256;
+/// How much is unpacked at once.
+const BATCH_ROWS: usize = 256;
+const BATCH_BYTES: usize = 16 << 20;
 
 pub fn open(path: &Path, bytes: Peeked) -> Result<Input> {
-    let reader = SerializedFileReader::new(seekable(path, bytes)?).context("the Parquet file is damaged")?;
-    let fields = reader.metadata().file_metadata().schema().get_fields();
+    let reader = SerializedFileReader::new(bytes.seekable(path)?).context("the Parquet file is damaged")?;
+    let schema = reader.metadata().file_metadata().schema_descr();
+    for column in schema.columns() {
+        let is_interval = column.converted_type() == ConvertedType::INTERVAL;
+        ensure!(!is_interval, "the column {} holds intervals, which cannot be read. Save it as text", column.name());
+    }
+    let fields = schema.root_schema().get_fields();
     let columns = Columns::distinct(fields.iter().map(|field| field.name()))?;
-    // pandas writes its dates in nanoseconds, which the crate gives as bare numbers.
-    let in_nanoseconds = fields.iter().map(|field| {
-        matches!(field.get_basic_info().logical_type_ref(), Some(LogicalType::Timestamp(time)) if time.unit == TimeUnit::NANOS)
-    });
-    let in_nanoseconds: Vec<_> = in_nanoseconds.collect();
+    let types: Vec<_> = fields.iter().map(|field| field.get_basic_info().logical_type_ref().cloned()).collect();
 
-    let rows = RowIter::from_file_into(Box::new(reader)).with_batch_size(ROWS_AT_ONCE).zip(1..);
+    let row_bytes = reader.metadata().row_groups().iter().map(mean_row_bytes).max().unwrap_or(0);
+    limits::check_row(row_bytes).context("a row")?;
+    let batch_rows = (BATCH_BYTES / row_bytes.max(1)).clamp(1, BATCH_ROWS);
+    let rows = RowIter::from_file_into(Box::new(reader)).with_batch_size(batch_rows).zip(1..);
     let records = rows.map(move |(row, line)| {
-        let fields = row.with_context(|| Unit::Row.at(line))?.into_columns().into_iter().zip(&in_nanoseconds);
-        let cells = fields.map(|field| match field {
-            ((_, Field::Long(nanoseconds)), true) => cell(Field::TimestampMicros(nanoseconds.div_euclid(1000))),
-            ((_, field), _) => cell(field),
-        });
+        let fields = row.with_context(|| Unit::Row.at(line))?.into_columns().into_iter().zip(&types);
+        let cells = fields.map(|((_, field), logical)| cell(as_logical(field, logical.as_ref())));
         Ok(Record { line, cells: cells.collect::<Result<_>>()? })
     });
     Ok(Input::new(Fixed(columns, records), Unit::Row))
 }
 
-/// Parquet is read from its end, so a pipe or a gzip file is first copied aside.
-fn seekable(path: &Path, bytes: Peeked) -> Result<File> {
-    if path.is_file() && path.extension().is_none_or(|ending| !ending.eq_ignore_ascii_case("gz")) {
-        return Ok(File::open(path)?);
+/// From the file's index, so nothing is unpacked. A run of equal values takes no room there, and so is counted.
+fn mean_row_bytes(group: &RowGroupMetaData) -> usize {
+    let bytes = group.columns().iter().map(|part| part.uncompressed_size().max(part.num_values().saturating_mul(8)));
+    usize::try_from(bytes.fold(0, i64::saturating_add) / group.num_rows().max(1)).unwrap_or(0)
+}
+
+/// The crate gives these types as bare numbers and bytes. pandas writes its dates in nanoseconds.
+fn as_logical(field: Field, logical: Option<&LogicalType>) -> Field {
+    match (field, logical) {
+        (Field::Long(nanoseconds), Some(LogicalType::Timestamp(time))) if time.unit == TimeUnit::NANOS => {
+            Field::TimestampMicros(nanoseconds.div_euclid(1000))
+        }
+        (Field::Long(nanoseconds), Some(LogicalType::Time(time))) if time.unit == TimeUnit::NANOS => {
+            Field::TimeMicros(nanoseconds / 1000)
+        }
+        (Field::Bytes(bytes), Some(LogicalType::Uuid)) if bytes.len() == 16 => {
+            let hex: String = bytes.data().iter().map(|byte| format!("{byte:02x}")).collect();
+            Field::Str([&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-"))
+        }
+        (field, _) => field,
     }
-    let mut copy = tempfile::tempfile()?;
-    limits::check_unpacked(std::io::copy(&mut bytes.stream().take(limits::UNPACKED_BYTES + 1), &mut copy)?.into())?;
-    Ok(copy)
 }
 
 fn cell(field: Field) -> Result<Cell> {

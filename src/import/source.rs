@@ -10,9 +10,8 @@ use serde::Serialize;
 use super::columns::{Roles, named};
 use super::documents::{Document, Mapping, Names};
 use super::options::{Options, Reading};
-use super::table::{self, Input, Record, Unit};
-use super::vectors::{self, Vectors};
-use super::{file, limits, query};
+use super::table::{self, Input, Record, Unit, Vectors};
+use super::{file, limits, query, vectors};
 use crate::background::Background;
 
 /// A batch stays in SQLite's page cache while it is stored.

@@ -7,7 +7,6 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::limits;
-use super::vectors::Vectors;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub enum Cell {
@@ -206,6 +205,23 @@ impl Unit {
             Self::Document => format!("document {number}"),
         }
     }
+}
+
+/// One word's weight in one document.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    /// Counts from 0.
+    pub document: u32,
+    /// Counts from 1, as `Word` does.
+    pub term: u32,
+    pub weight: f64,
+}
+
+pub struct Vectors {
+    /// The number and the text of each term that is used, in order.
+    pub terms: Vec<(u32, String)>,
+    /// In order of document and term, each pair once.
+    pub entries: Vec<Entry>,
 }
 
 /// An open file, folder or query.

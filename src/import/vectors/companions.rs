@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Matrix, VectorFormat};
 use crate::import::bytes::{Lines, Peeked};
+use crate::import::limits;
 use crate::import::options::Reading;
 use crate::import::table::Cell;
 
@@ -68,11 +69,17 @@ impl Companions {
         fit(matrix.terms, matrix.documents) && !fit(matrix.documents, matrix.terms)
     }
 
-    pub fn apply(self, matrix: &mut Matrix) -> Result<()> {
+    pub fn apply(self, matrix: &mut Matrix, reading: &Reading) -> Result<()> {
         if let Some(List { path, lines }) = self.vocabulary {
             ensure!(matrix.vocabulary.is_none(), "the words are not numbers, so they need no vocabulary");
-            let (words, terms) = (lines.len(), matrix.terms);
-            ensure!(words >= terms as usize, "{} lists {words} words, and the vectors have {terms}", path.display());
+            // A line too many, such as a heading, would give each word its neighbour's name.
+            let (words, terms) = (lines.len(), matrix.terms as usize);
+            let lengths = format!("{} lists {words} words, and the vectors have {terms}", path.display());
+            ensure!(words == terms || (words > terms && !matrix.declares_sizes), lengths);
+            if words > terms {
+                reading
+                    .note(format!("{lengths}. Its first line is taken as word {}.", u8::from(!matrix.is_zero_based)));
+            }
             matrix.vocabulary = Some(lines);
         }
         let documents = matrix.documents as usize;
@@ -95,6 +102,8 @@ impl List {
         let read = || {
             let mut lines = Vec::new();
             Lines::new(Peeked::open(path)?.decoded(reading)?).for_each(|line| {
+                let most = limits::VECTOR_DOCUMENTS;
+                ensure!((lines.len() as u64) < most, "there are more lines than the limit of {most}");
                 lines.push(line.to_owned());
                 Ok(())
             })?;

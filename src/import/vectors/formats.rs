@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Matrix, Triples, check_size};
+use super::{Matrix, Triples};
 use crate::import::bytes::Lines;
+use crate::import::limits;
 use crate::import::table::Cell;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +36,7 @@ fn is_triples_header(line: &str) -> bool {
 impl VectorFormat {
     pub fn of_text(head: &str) -> Option<Self> {
         let lines: Vec<_> =
-            head.lines().filter(|line| !line.starts_with('#') && !line.trim().is_empty()).take(8).collect();
+            head.split(['\r', '\n']).filter(|line| !line.starts_with('#') && !line.trim().is_empty()).take(8).collect();
         let first = *lines.first()?;
         // How many fields a line has, if all are numbers.
         let numbers =
@@ -84,6 +85,12 @@ fn sizes(line: &str) -> Result<Vec<u32>> {
         .collect()
 }
 
+/// The sizes so far, of the rows, the columns and the weights.
+fn check_declared(sizes: &[u32]) -> Result<()> {
+    let size = |at: usize| sizes.get(at).map_or(0, |&size| size.into());
+    limits::check_vectors(size(0), size(2))
+}
+
 fn check_count(what: &str, declared: u32, found: u64) -> Result<()> {
     ensure!(found == u64::from(declared), "the file declares {declared} {what}, and has {found}");
     Ok(())
@@ -120,7 +127,7 @@ fn coordinates(lines: &mut Lines) -> Result<Matrix> {
         let [rows, columns, _] = declared[..] else {
             declared.extend(sizes(line)?);
             ensure!(declared.len() <= 3, "the sizes must be three numbers: rows, columns and weights");
-            return check_size(declared[0].into(), declared.get(2).map_or(0, |&entries| entries.into()));
+            return check_declared(&declared);
         };
         let mut fields = line.split_ascii_whitespace();
         let (row, column) = (index(fields.next(), rows)?, index(fields.next(), columns)?);
@@ -131,7 +138,7 @@ fn coordinates(lines: &mut Lines) -> Result<Matrix> {
     })?;
     let [documents, terms, entries] = declared[..] else { bail!("the sizes are missing") };
     check_count("weights", entries, found)?;
-    Ok(Matrix { documents, terms, ..matrix })
+    Ok(Matrix { documents, terms, declares_sizes: true, ..matrix })
 }
 
 fn cluto(lines: &mut Lines) -> Result<Matrix> {
@@ -142,7 +149,7 @@ fn cluto(lines: &mut Lines) -> Result<Matrix> {
             _ if line.starts_with('%') => return Ok(()),
             [] => {
                 declared = sizes(line)?;
-                return check_size(declared.first().map_or(0, |&rows| rows.into()), 0);
+                return check_declared(&declared);
             }
             // An empty line is a document with no words, until all the documents have come.
             [documents, ..] if rows == documents && line.is_empty() => return Ok(()),
@@ -164,7 +171,7 @@ fn cluto(lines: &mut Lines) -> Result<Matrix> {
     let [documents, terms, ..] = declared[..] else { bail!("the sizes are missing") };
     check_count("rows", documents, rows.into())?;
     declared.get(2).map(|&entries| check_count("weights", entries, found)).transpose()?;
-    Ok(Matrix { documents, terms, ..matrix })
+    Ok(Matrix { documents, terms, declares_sizes: true, ..matrix })
 }
 
 fn without_comment(line: &str) -> &str {
@@ -179,6 +186,7 @@ fn svmlight(lines: &mut Lines) -> Result<Matrix> {
             return Ok(());
         }
         let document = labels.len() as u32;
+        limits::check_vectors(u64::from(document) + 1, 0)?;
         labels.push(match fields.next_if(|field| !field.contains(':')) {
             Some(several) if several.contains(',') => {
                 Cell::Json(serde_json::to_string(&several.split(',').collect::<Vec<_>>())?)

@@ -16,23 +16,7 @@ use super::bytes::{Lines, Peeked};
 use super::columns::named;
 use super::limits;
 use super::options::Reading;
-use super::table::{Cell, Columns, Fixed, Input, Record, Unit};
-
-#[derive(Clone, Copy)]
-pub struct Entry {
-    /// Counts from 0.
-    pub document: u32,
-    /// Counts from 1, as `Word` does.
-    pub term: u32,
-    pub weight: f64,
-}
-
-pub struct Vectors {
-    /// The number and the text of each term that is used, in order.
-    pub terms: Vec<(u32, String)>,
-    /// In order of document and term, each pair once.
-    pub entries: Vec<Entry>,
-}
+use super::table::{Cell, Columns, Entry, Fixed, Input, Record, Unit, Vectors};
 
 /// A file's counts as they are read.
 #[derive(Default)]
@@ -41,6 +25,7 @@ struct Matrix {
     /// The sizes that the file declares, or else the largest that it uses.
     documents: u32,
     terms: u32,
+    declares_sizes: bool,
     /// Whether the file numbers its first term 0.
     is_zero_based: bool,
     names: Option<Vec<String>>,
@@ -52,7 +37,7 @@ impl Matrix {
     fn push(&mut self, document: u32, term: u32, weight: &str) -> Result<()> {
         let number = weight.parse::<f64>().ok().filter(|number| number.is_finite() && *number >= 0.0);
         let weight = number.with_context(|| format!("the weight {weight:.40} is not a number from 0 up"))?;
-        check_size(document.into(), self.entries.len() as u64)?;
+        limits::check_vectors(document.into(), self.entries.len() as u64)?;
         if weight > 0.0 {
             self.entries.push(Entry { document, term, weight });
         }
@@ -64,11 +49,11 @@ impl Matrix {
         for entry in &mut self.entries {
             (entry.document, entry.term) = (entry.term - 1, entry.document + 1);
         }
-        check_size(self.documents.into(), 0)
+        limits::check_vectors(self.documents.into(), 0)
     }
 
     fn into_input(mut self, companions: Companions, reading: &Reading) -> Result<Input> {
-        companions.apply(&mut self)?;
+        companions.apply(&mut self, reading)?;
         self.entries.par_sort_by_key(|entry| (entry.document, entry.term));
         self.entries.dedup_by(|later, first| {
             let is_same = (later.document, later.term) == (first.document, first.term);
@@ -106,16 +91,6 @@ impl Matrix {
         });
         named.collect()
     }
-}
-
-fn check_size(documents: u64, entries: u64) -> Result<()> {
-    ensure!(
-        documents <= limits::VECTOR_DOCUMENTS,
-        "there are more documents than the limit of {}",
-        limits::VECTOR_DOCUMENTS
-    );
-    ensure!(entries <= limits::VECTOR_ENTRIES, "there are more weights than the limit of {}", limits::VECTOR_ENTRIES);
-    Ok(())
 }
 
 pub fn open(path: &Path, text: Peeked, format: VectorFormat, reading: &Reading) -> Result<Input> {
