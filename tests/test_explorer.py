@@ -206,6 +206,11 @@ def test_markup_is_shown_as_text_and_fits_a_phone(explore):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
 
 
+def test_a_run_is_found_by_its_number_though_another_has_that_name(explore, db):
+    run("cluster", db, "-k", 2, "--name", 1)
+    expect(explore(db, "/?run=1").locator("ol.clusters > li:not(.left-out)")).to_have_count(3)
+
+
 def test_what_is_missing_gets_a_helpful_page(explore, db):
     expect(explore(db, "/?run=7").get_by_text("There is no run 7")).to_be_visible()
     expect(explore(db, "/cluster/9").get_by_text("Run 1 has no cluster 9")).to_be_visible()

@@ -64,6 +64,12 @@ def test_several_text_columns_come_back_apart():
     assert [{"text": row["text"], "subject": row["subject"]} for row in exported] == records
 
 
+@pytest.mark.parametrize("role", ["--id", "--label"])
+def test_a_text_column_may_have_a_second_role(role):
+    exported = rows("export", clustered(pets_and_bonds(key="abcd"), "--text", "key", "--text", "text", role, "key"))
+    assert [row["key"] for row in exported] == list("abcd")
+
+
 def test_html_comes_back_as_it_was():
     records = [{"text": f"<p>{record['text']}</p>"} for record in pets_and_bonds()]
     assert [row["text"] for row in rows("export", clustered(records))] == [record["text"] for record in records]

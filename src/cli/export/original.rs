@@ -117,23 +117,25 @@ impl Original {
 
     /// Gives each document's `Doc`, and a cell for each of the layout's columns.
     pub fn each_row(&self, database: &Database, mut take: impl FnMut(i64, Vec<Cell<'_>>) -> Result<()>) -> Result<()> {
-        let Layout { columns, text: text_columns, id, label: label_column } = &self.layout;
+        let Layout { columns, text: text_columns, id, label } = &self.layout;
         let place = |name: Option<&String>| columns.iter().position(|column| Some(column) == name);
-        let places = [id.as_ref(), text_columns.first(), label_column.as_ref()].map(place);
+        let [id_at, text_at, label_at] = [id.as_ref(), text_columns.first(), label.as_ref()].map(place);
         let docs = serde_json::to_string(&self.docs)?;
         each_result(database, "Export_Documents", docs, |[doc, name, text, label, labels, fields]| {
-            let label = match labels {
-                Value::Text(several) => Cell::Json(several.into()),
-                _ => label.into(),
+            let mut fields = Fields::parse(doc, fields)?;
+            let cell = |(at, column): (usize, &String)| {
+                Ok(match Some(at) {
+                    at if at == id_at => name.into(),
+                    at if at == label_at => match labels {
+                        Value::Text(several) => Cell::Json(several.into()),
+                        _ => label.into(),
+                    },
+                    // Text that was joined from several columns, or taken out of HTML, has its cells in Fields.
+                    at if at == text_at => fields.take(column)?.unwrap_or_else(|| text.into()),
+                    _ => fields.take(column)?.unwrap_or_default(),
+                })
             };
-            let (own, mut fields) = ([name.into(), text.into(), label], Fields::parse(doc, fields)?);
-            let cells = columns.iter().enumerate().map(|(at, column)| {
-                let own = places.iter().position(|&place| place == Some(at)).map(|role| own[role].clone());
-                // Text that was joined from several columns, or taken out of HTML, has its cells in Fields.
-                let prefers_fields = own.is_none() || text_columns.contains(column);
-                Ok(if prefers_fields { fields.take(column)?.or(own) } else { own }.unwrap_or_default())
-            });
-            take(doc.as_integer().unwrap_or_default(), cells.collect::<Result<_>>()?)
+            take(doc.as_integer().unwrap_or_default(), columns.iter().enumerate().map(cell).collect::<Result<_>>()?)
         })
     }
 }

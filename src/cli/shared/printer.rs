@@ -24,7 +24,7 @@ pub enum Format {
     Jsonl,
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputOptions {
     /// How to print rows [default: by the ending of -o, or else table]

@@ -169,11 +169,12 @@ fn find_column(mut columns: Vec<Column>, name: &str) -> Result<Column> {
     ensure!(!columns.is_empty(), "it has no columns besides the text and the id");
     let (all, wanted) = (names(&columns), name.to_lowercase());
     columns.retain(|column| column.name.to_lowercase().contains(&wanted));
-    if let Some(exact) = columns.iter().position(|column| column.name.to_lowercase() == wanted) {
-        return Ok(columns.swap_remove(exact));
+    let exact = columns.iter().position(|column| column.name == name);
+    if let Some(at) = exact.or_else(|| columns.iter().position(|column| column.name.to_lowercase() == wanted)) {
+        return Ok(columns.swap_remove(at));
     }
     ensure!(columns.len() < 2, "{name} is in the names of several columns:{}", names(&columns));
-    columns.pop().with_context(|| format!("there is no column {name}. The columns are:{all}"))
+    columns.pop().with_context(|| format!("there is no column {name}. The columns that have values are:{all}"))
 }
 
 fn names(columns: &[Column]) -> String {

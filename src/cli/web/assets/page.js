@@ -21,8 +21,9 @@ export class Page {
     if (!this.about.initialised) return;
     this.runs = records((await post("view", { procedure: "Explore_Runs" })).tables[0]);
     const asked = this.parameters.run;
+    // The page's own links give numbers, so a number comes before a name that looks like one.
     this.run = asked
-      ? (this.runs.find((run) => run.Name === asked) ?? this.findRun(asked))
+      ? (this.findRun(asked) ?? this.runs.find((run) => run.Name === asked))
       : (this.runs.find((run) => run.IsCurrent) ?? this.runs[0]);
     if (this.run) this.clusters = await this.clustersOf(this.run);
   }
