@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use crate::kernels::classic_em::seeded_random;
 use crate::kernels::documents::Documents;
 use crate::kernels::members::Members;
+use crate::kernels::order::seeded_random;
 use crate::kernels::vectors::Vectors;
 use crate::kernels::weighting::{Scheme, Weights, truncated};
 use crate::sqlite::{Args, Registry, Rows};

@@ -1,33 +1,11 @@
 //! The steps of the thesis's EM (4.5), in 64-bit floats. `sql/thesis/em.sql` is the same in SQL.
 
 use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::measures::LogSumExp;
 use super::members::Members;
+use super::order::{first_smallest, shuffled};
 use super::weighting::Weights;
-
-/// Values this close are tied, and the first of them wins. The SQL editions use the same rule, so
-/// the order in which sums were rounded never decides.
-pub const TIE: f64 = 1e-9;
-
-/// The place of the first value that ties with the smallest.
-pub fn first_smallest(values: impl Iterator<Item = f64> + Clone) -> Option<usize> {
-    let smallest = values.clone().fold(f64::INFINITY, f64::min);
-    values.into_iter().position(|value| value <= smallest + TIE)
-}
-
-/// A random number that depends on the seed and the position alone.
-pub fn seeded_random(seed: i64, position: i64) -> i64 {
-    xxh3_64_with_seed(&position.to_le_bytes(), seed as u64) as i64
-}
-
-/// The rows from 0 to `count`, in the order of their random numbers. Positions count from 1.
-pub fn shuffled(count: usize, seed: i64) -> Vec<usize> {
-    let mut rows: Vec<_> = (0..count).collect();
-    rows.sort_by_cached_key(|&row| seeded_random(seed, row as i64 + 1));
-    rows
-}
 
 /// Shuffles the documents, and deals them out in turn.
 pub fn deal(count: usize, k: usize, seed: i64) -> Members {

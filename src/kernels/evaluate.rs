@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::classic_em::first_smallest;
 use super::members::Members;
+use super::order::first_smallest;
 use super::sparse::Sparse;
 use super::weighting::Weights;
 

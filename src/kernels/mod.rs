@@ -17,6 +17,7 @@ pub mod lsa;
 pub mod map;
 pub mod measures;
 pub mod members;
+pub mod order;
 pub mod pam;
 pub mod ranking;
 pub mod simd;

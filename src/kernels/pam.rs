@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::classic_em::{TIE, first_smallest, shuffled};
+use super::order::{TIE, first_smallest, shuffled};
 use dissimilarity::Dissimilarities;
 
 /// Stands for the dissimilarity to a medoid that does not exist. No cosine gives more than 2.

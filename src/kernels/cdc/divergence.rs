@@ -9,11 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Entries, total};
 use crate::kernels::measures::js_overlap;
+use crate::kernels::order::first_smallest;
 use crate::kernels::simd::{largest, ln_in_place};
 use crate::kernels::sparse::SparseRow;
-
-/// Divergences this close are tied, and the first context wins. `thesis.CDC_Assign` has the same rule.
-const TIE: f64 = 1e-9;
 
 /// Far more than the error of a score in 32 bits. Scores this close to the best are worked out in 64.
 const DOUBT: f32 = 1e-4;
@@ -95,8 +93,7 @@ impl Distributions {
             shared.map(|(p, q)| js_overlap(f64::from(p) / length, f64::from(q) / self.totals[context])).sum()
         };
         let overlaps: Vec<_> = close.iter().map(overlap).collect();
-        let most = overlaps.iter().copied().fold(0.0, f64::max);
-        if let Some(at) = overlaps.iter().position(|&overlap| overlap >= most - TIE) {
+        if let Some(at) = first_smallest(overlaps.iter().map(|overlap| -overlap)) {
             scores[close[at]] = best * (1.0 + 1e-6);
         }
     }

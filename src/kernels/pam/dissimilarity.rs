@@ -3,9 +3,9 @@
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use crate::kernels::classic_em::shuffled;
 use crate::kernels::dense::Dense;
 use crate::kernels::documents::Documents;
+use crate::kernels::order::shuffled;
 use crate::kernels::weighting::Weights;
 
 /// Some of a matrix's documents.
