@@ -55,7 +55,9 @@ def test_margins_agree_with_scikit_learn():
     ours = sql(
         DB,
         """DECLARE @corpus text, @docs object, @labels object, @margins object;
-           EXEC Classify_Begin @corpus OUTPUT, @docs OUTPUT, @labels OUTPUT;
+           EXEC Classify_Select @corpus OUTPUT;
+           EXEC Classify_Divide;
+           EXEC Classify_Read @corpus, 0, @docs OUTPUT, @labels OUTPUT;
            EXEC Classify_Margins svm_features(tf_idf(@docs), 1), labels_split(@labels, NULL), @margins OUTPUT;
            SELECT Name, Topic, Score FROM ranked_topics(@docs, @labels, scores_probabilities(@margins, @labels, 1), 10)
            JOIN DocText USING (Doc)""",
@@ -161,6 +163,23 @@ def test_order_and_threads_change_nothing():
         printed = rows("classify", db, "--top", 5, env={"RAYON_NUM_THREADS": threads})
         results.append(sorted((row["Name"], row["Rank"], row["Topic"], row["Score"]) for row in printed))
     assert results[0] == results[1]
+
+
+def test_the_order_of_texts_with_the_same_stems_changes_nothing():
+    records = topic_corpus(6, size=6, words=3, noise=0.4)
+    records += [{**r, "id": r["id"] + " again", "text": "the " + r["text"]} for r in records]
+    records += [{"id": "asked", "label": "", "text": "t0w1 t1w1 t2w1"}]
+    results = []
+    for db, ordered in [("a.db", records), ("b.db", records[::-1])]:
+        load(ordered, db=db)
+        results.append(sql(db, "EXEC Classify @em_weight = 0; SELECT Topic, Score FROM DocTopic ORDER BY Rank"))
+    assert results[0] == results[1]
+
+
+def test_past_the_memory_budget_it_classifies_in_parts():
+    hidden = load(topic_corpus(0, topics=2, size=2700, words=4), every=100)
+    assert "in 2 parts" in run("sql", DB, "EXEC Classify @memory = 1, @folds = 2").stderr
+    assert first_topics() == hidden
 
 
 def test_edited_and_deleted_documents_lose_their_topics():

@@ -17,7 +17,7 @@ BEGIN
 
     -- The last passes move margins a little and topics hardly at all, so a large corpus does without them.
     IF (@tolerance IS NULL AND matrix_documents(@docs) >= 2000)
-        SET @tolerance = 0.3;
+        SET @tolerance = 0.15;
 
     DECLARE @features object, @em_data object;
     EXEC Classify_Features @docs, @features OUTPUT, *;
@@ -62,11 +62,12 @@ CREATE PROCEDURE Classify_Features
     @phrases  bit = NULL  -- by default, where the mean document has at most 50 words
 AS
 BEGIN
-    DECLARE @phrase_vectors object;
+    DECLARE @phrase_features object;
     IF (coalesce(@phrases, (SELECT avg(Length) <= 50 FROM cdc_documents(@docs))))
-        SET @phrase_vectors = phrase_vectors(@docs, (SELECT text_list(Doc, Text)
-                                                     FROM docword_selected CROSS JOIN DocText USING (Doc)));
-    SET @features = svm_features(tf_idf(@docs), iif(is_object(@phrase_vectors), 0.6, 1), @phrase_vectors, 1,
+        -- Only a text's start is read, so that one long document among short ones costs little.
+        SET @phrase_features = phrase_features(@docs, (SELECT text_batch(Doc, substr(Text, 1, 1000))
+                                                       FROM docword_selected CROSS JOIN DocText USING (Doc)));
+    SET @features = svm_features(tf_idf(@docs), iif(is_object(@phrase_features), 0.6, 1), @phrase_features, 1,
                                  embedding_points(@docs), 1);
 END
 
@@ -85,7 +86,7 @@ BEGIN
 
     DECLARE @pass int = 0, @svm object = svm_new(@features, @split);
     WHILE (@pass < 50 AND svm_violation(@svm) > coalesce(@tolerance, 0.03) AND split_asked(@split) > 0)
-        SET @svm, @pass = svm_pass(@svm, @features, @split, @cost), @pass + 1;
+        SET @svm, @pass = svm_pass(@svm, @cost), @pass + 1;
     SET @margins = svm_margins(@svm, @features, @split);
 END
 

@@ -1,17 +1,21 @@
 //! The functions of `sql/classify/`.
 
-use anyhow::{Result, ensure};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::kernels::cdc::restricted;
 use crate::kernels::classify::by_cluster::{nearest_topics, popular_topics};
+use crate::kernels::classify::features::Features;
 use crate::kernels::classify::labels::{LabelList, Labels, Split};
-use crate::kernels::classify::phrases::{Texts, phrase_vectors};
+use crate::kernels::classify::phrases::phrase_features;
 use crate::kernels::classify::scores::Scores;
-use crate::kernels::classify::svm::{Features, Svm};
-use crate::kernels::documents::Documents;
-use crate::kernels::vectors::Vectors;
+use crate::kernels::classify::svm::Svm;
+use crate::kernels::documents::{Document, Documents};
 use crate::sqlite::{Aggregate, Args, Registry, Rows, Value};
+use crate::text::Texts;
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
     register_labels(registry)?;
@@ -38,23 +42,15 @@ fn register_labels(registry: Registry<'_>) -> Result<()> {
 }
 
 fn register_classifiers(registry: Registry<'_>) -> Result<()> {
-    registry.aggregate::<Texts>("text_list", 2)?;
-    registry.kernel("phrase_vectors", 2, |args| Ok(phrase_vectors(&*args.object(0)?, &*args.object(1)?)))?;
-    // svm_features(vectors, weight, vectors, weight, ...). Vectors that are NULL are left out.
-    registry.kernel("svm_features", -1, |args| {
-        let (documents, mut parts) = (args.object::<Vectors>(0)?.len(), Vec::new());
-        for at in (0..args.count()).step_by(2) {
-            if let Some(vectors) = args.optional_object::<Vectors>(at)? {
-                ensure!(vectors.len() == documents, "argument {} is of other documents", at + 1);
-                parts.push((vectors, args.real(at + 1)? as f32));
-            }
-        }
-        Ok(Features::new(documents, &parts.iter().map(|(vectors, weight)| (&**vectors, *weight)).collect::<Vec<_>>()))
+    registry.kernel("phrase_features", 2, |args| {
+        let (documents, texts) = (args.object::<Documents>(0)?, args.object::<Texts>(1)?);
+        let by_doc: HashMap<_, _> = texts.iter().collect();
+        let text_of = |document: &Document| by_doc.get(&document.doc).copied().unwrap_or_default();
+        Ok(phrase_features(&documents.docs.iter().map(text_of).collect::<Vec<_>>()))
     })?;
+    registry.kernel("svm_features", -1, svm_features)?;
     registry.kernel("svm_new", 2, |args| Ok(Svm::new(&*args.object(0)?, &*args.object(1)?)))?;
-    registry.kernel("svm_pass", 4, |args| {
-        Ok(args.object::<Svm>(0)?.pass(&*args.object(1)?, &*args.object(2)?, args.real(3)? as f32))
-    })?;
+    registry.kernel("svm_pass", 2, |args| Ok(args.object::<Svm>(0)?.pass(args.real(1)? as f32)))?;
     registry.scalar("svm_violation", 1, |args| Ok(args.object::<Svm>(0)?.violation))?;
     registry
         .kernel("svm_margins", 3, |args| Ok(args.object::<Svm>(0)?.margins(&*args.object(1)?, &*args.object(2)?)))?;
@@ -64,6 +60,21 @@ fn register_classifiers(registry: Registry<'_>) -> Result<()> {
     })?;
     registry.kernel("popular_topics", 2, |args| Ok(popular_topics(&*args.object(0)?, &*args.object(1)?)))?;
     registry.kernel("member_topics", 2, |args| Ok(Scores::from_members(&*args.object(0)?, &*args.object(1)?)))
+}
+
+/// `svm_features(part, weight, part, weight, ...)`. A part is vectors or features, and is left out if it is NULL.
+fn svm_features(args: Args<'_>) -> Result<Features> {
+    let mut parts = Vec::new();
+    for at in (0..args.count()).step_by(2).filter(|&at| args.value(at) != Value::Null) {
+        let part = match args.object::<Features>(at) {
+            Ok(features) => features,
+            Err(_) => Arc::new(Features::of(&*args.object(at)?)),
+        };
+        parts.push((part, args.real(at + 1)? as f32));
+    }
+    let documents = parts.first().context("there are no vectors")?.0.rows.len();
+    ensure!(parts.iter().all(|(part, _)| part.rows.len() == documents), "the vectors are of different documents");
+    Ok(Features::joined(documents, &parts.iter().map(|(part, weight)| (&**part, *weight)).collect::<Vec<_>>()))
 }
 
 fn register_scores(registry: Registry<'_>) -> Result<()> {
@@ -110,17 +121,6 @@ fn ranked_topics(args: Args<'_>) -> Result<Rows> {
 impl Aggregate for LabelList {
     fn step(&mut self, args: Args<'_>) -> Result<()> {
         self.0.entry(args.get(0)?).or_default().extend(args.text(1).map(String::from));
-        Ok(())
-    }
-
-    fn finish(self) -> Result<Value> {
-        Ok(Value::object(self))
-    }
-}
-
-impl Aggregate for Texts {
-    fn step(&mut self, args: Args<'_>) -> Result<()> {
-        self.push(args.get(0)?, &args.text(1).unwrap_or_default());
         Ok(())
     }
 

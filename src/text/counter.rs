@@ -23,6 +23,10 @@ impl Texts {
     pub fn bytes(&self) -> usize {
         self.texts.bytes()
     }
+
+    pub fn iter(&self) -> impl Iterator<Item = (i64, &str)> {
+        self.docs.iter().enumerate().map(|(position, &doc)| (doc, &self.texts[position]))
+    }
 }
 
 /// `Doc, Word, Weight` rows, in the order of `DocWord`'s key.

@@ -5,31 +5,17 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::kernels::documents::{Documents, Word};
-use crate::kernels::sparse::Sparse;
-use crate::kernels::vectors::Vectors;
-use crate::kernels::weighting::Weighting;
+use super::features::{Entry, Features};
 
-/// Only the start of a text is read, so that one long document among short ones costs little.
-const MAX_CHARACTERS: usize = 1000;
 const PIECE_CHARACTERS: usize = 4;
 
-/// The start of each `Doc`'s text, in lower case.
-#[derive(Default)]
-pub struct Texts(HashMap<i64, String>);
-
-impl Texts {
-    pub fn push(&mut self, doc: i64, text: &str) {
-        self.0.insert(doc, text.chars().take(MAX_CHARACTERS).flat_map(char::to_lowercase).collect());
-    }
-}
-
-/// The hashes of a text's words, pairs and pieces, each once. All texts have 0, so none is empty.
+/// The hashes of a text's words, pairs and pieces, in the text's order.
 fn hashes(text: &str) -> Vec<u64> {
-    let (mut hashes, mut previous, mut padded) = (vec![0], 1, String::new());
-    for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+    let (mut hashes, mut previous, mut padded) = (Vec::with_capacity(text.len() * 3 / 2), 1, String::new());
+    for word in text.to_lowercase().split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
         let hash = xxh3_64(word.as_bytes());
-        hashes.extend([hash, xxh3_64_with_seed(word.as_bytes(), std::mem::replace(&mut previous, hash))]);
+        hashes.extend([hash, xxh3_64_with_seed(word.as_bytes(), previous)]);
+        previous = hash;
 
         padded.clear();
         padded.extend([" ", word, " "]);
@@ -37,26 +23,49 @@ fn hashes(text: &str) -> Vec<u64> {
         let pieces = bounds.clone().zip(bounds.skip(PIECE_CHARACTERS));
         hashes.extend(pieces.map(|(start, end)| xxh3_64_with_seed(&padded.as_bytes()[start..end], 2)));
     }
-    hashes.sort_unstable();
-    hashes.dedup();
     hashes
 }
 
-/// TF-IDF over the features that at least two of the documents have.
-pub fn phrase_vectors(documents: &Documents, texts: &Texts) -> Vectors {
-    let texts = documents.docs.par_iter().map(|document| texts.0.get(&document.doc).map_or("", String::as_str));
-    let rows: Vec<_> = texts.map(hashes).collect();
+/// Numbers the phrases as they are met, and counts the texts that hold each.
+#[derive(Default)]
+struct Tally {
+    columns: HashMap<u64, u32>,
+    frequencies: Vec<u32>,
+    latest_rows: Vec<usize>,
+}
 
-    let mut frequencies = HashMap::<u64, u32>::default();
-    rows.iter().flatten().for_each(|&hash| *frequencies.entry(hash).or_default() += 1);
-    let mut shared: Vec<_> = frequencies.into_iter().filter(|&(hash, df)| df > 1 || hash == 0).collect();
-    shared.sort_unstable();
-    let columns: HashMap<_, _> = shared.iter().map(|&(hash, _)| hash).zip(0_u32..).collect();
+impl Tally {
+    /// The columns of a row's phrases, each once.
+    fn add(&mut self, row: usize, hashes: &[u64]) -> Vec<u32> {
+        let mut columns = Vec::with_capacity(hashes.len());
+        for &hash in hashes {
+            let column = *self.columns.entry(hash).or_insert_with(|| {
+                self.frequencies.push(0);
+                self.latest_rows.push(usize::MAX);
+                self.frequencies.len() as u32 - 1
+            });
+            if std::mem::replace(&mut self.latest_rows[column as usize], row) != row {
+                self.frequencies[column as usize] += 1;
+                columns.push(column);
+            }
+        }
+        columns
+    }
+}
 
-    let kept = |row: usize| rows[row].iter().filter_map(|hash| Some((*columns.get(hash)?, 1.0)));
-    let lengths: Vec<_> = (0..rows.len()).into_par_iter().map(|row| kept(row).count()).collect();
-    let counts = Sparse::from_rows(shared.len(), &lengths, |row, entries| entries.extend(kept(row)));
-    let words = shared.iter().map(|&(_, df)| Word { word: 0, stem: String::new(), df }).collect();
-    let phrases = Documents::new(documents.docs.clone(), words, counts);
-    Vectors::Sparse(Weighting::tf_idf(&phrases).apply(&phrases))
+/// For each text, the IDF of the phrases that another has too, at unit length.
+pub fn phrase_features(texts: &[&str]) -> Features {
+    let mut tally = Tally::default();
+    let rows: Vec<_> = texts.iter().enumerate().map(|(row, text)| tally.add(row, &hashes(text))).collect();
+
+    let idf = |&df: &u32| (df > 1).then(|| ((texts.len() + 1) as f32 / df as f32).ln());
+    let weights: Vec<_> = tally.frequencies.iter().map(idf).collect();
+    let weighted = |columns: Vec<u32>| {
+        let mut entries: Vec<Entry> = Vec::with_capacity(columns.len());
+        entries.extend(columns.iter().filter_map(|&column| Some((column, weights[column as usize]?))));
+        let length = entries.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
+        entries.iter_mut().for_each(|(_, weight)| *weight /= length);
+        entries
+    };
+    Features { width: weights.len(), rows: rows.into_par_iter().map(weighted).collect() }
 }

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 
 use super::labels::{Labels, Split};
 use crate::kernels::members::{Members, used};
-use crate::kernels::simd::largest;
+use crate::kernels::ranking::largest_first;
+use crate::kernels::simd::{dot, exp_in_place, largest, vectorised};
 
 #[derive(Clone)]
 pub struct Scores {
@@ -45,14 +46,10 @@ impl Scores {
     pub fn probabilities(&self, several: bool, sharpness: f32) -> Self {
         let mut result = self.clone();
         result.cells.par_chunks_mut(self.topics).with_min_len(64).for_each(|scores| {
-            if several {
-                scores.iter_mut().for_each(|score| *score = 1.0 / (1.0 + (-sharpness * *score).exp()));
-            } else {
-                let best = largest(scores).1;
-                scores.iter_mut().for_each(|score| *score = (sharpness * (*score - best)).exp());
-                let total: f32 = scores.iter().sum();
-                scores.iter_mut().for_each(|score| *score /= total);
-            }
+            vectorised(
+                #[inline(always)]
+                || if several { logistic(scores, sharpness) } else { softmax(scores, sharpness) },
+            )
         });
         result
     }
@@ -62,9 +59,10 @@ impl Scores {
     /// answers do not call for certainty.
     pub fn loss(&self, labels: &Labels) -> f64 {
         let certainty = 1.0 - 1.0 / (self.rows.len() + 2) as f32;
-        let errors = self.cells.chunks(self.topics).zip(&self.rows).flat_map(|(probabilities, &row)| {
-            let truth = move |topic| if labels.topics[row].contains(&topic) { certainty } else { 0.0 };
-            probabilities.iter().enumerate().map(move |(topic, p)| f64::from(p - truth(topic)).powi(2))
+        let errors = self.cells.chunks(self.topics).zip(&self.rows).map(|(probabilities, &row)| {
+            // Σ (p − truth)², where the truth is 0 but for the row's own topics.
+            let own = labels.topics[row].iter().map(|&topic| certainty * (certainty - 2.0 * probabilities[topic]));
+            f64::from(dot(probabilities, probabilities) + own.sum::<f32>())
         });
         errors.sum::<f64>() / self.rows.len().max(1) as f64
     }
@@ -72,8 +70,25 @@ impl Scores {
     /// The best topics of the row at `at`, among those that score above zero. A tie goes to the first.
     pub fn best(&self, at: usize, count: usize) -> Vec<(usize, f32)> {
         let scores = self.cells[at * self.topics..][..self.topics].iter().copied().enumerate();
-        let mut ranked: Vec<_> = scores.filter(|&(_, score)| score > 0.0).collect();
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-        ranked.into_iter().take(count).collect()
+        largest_first(scores.filter(|&(_, score)| score > 0.0).collect(), count)
     }
+}
+
+/// Past this, an exponential would not fit in a float.
+const MAX_EXPONENT: f32 = 79.0;
+
+#[inline(always)]
+fn softmax(scores: &mut [f32], sharpness: f32) {
+    let best = largest(scores).1;
+    scores.iter_mut().for_each(|score| *score = (sharpness * (*score - best)).clamp(-MAX_EXPONENT, MAX_EXPONENT));
+    exp_in_place(scores);
+    let total: f32 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= total);
+}
+
+#[inline(always)]
+fn logistic(scores: &mut [f32], sharpness: f32) {
+    scores.iter_mut().for_each(|score| *score = (-sharpness * *score).clamp(-MAX_EXPONENT, MAX_EXPONENT));
+    exp_in_place(scores);
+    scores.iter_mut().for_each(|score| *score = 1.0 / (1.0 + *score));
 }
