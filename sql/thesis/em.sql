@@ -20,11 +20,12 @@ BEGIN
     EXEC EM_InitRandom @k;
     EXEC EM_MStep @last_logl OUTPUT;
 
-    DECLARE @rounds int = 0, @previous_logl float;
+    -- Our M-step leaves the documents scored. One that stands in for it may not.
+    DECLARE @rounds int = 0, @previous_logl float, @is_scored bit = @replaced_steps IS NULL;
     WHILE (@rounds < @max_iter)
     BEGIN
         SET @previous_logl = @last_logl;
-        EXEC EM_EStep;
+        EXEC EM_EStep *;
         EXEC EM_MStep @last_logl OUTPUT;
         IF (abs(@last_logl - @previous_logl) <= @threshold) BREAK;
         SET @rounds = @rounds + 1;
@@ -81,8 +82,7 @@ BEGIN
     EXEC EM_SetClusternWords;
     EXEC EM_SetWordClusterWordt;
     UPDATE EM_WordCluster AS p
-    SET Pwtcj = (SELECT ln((1.0 + n.nWordt) / (@V + n.nWords))
-                 FROM EM_WordtCluster n WHERE n.Cluster = p.Cluster AND n.Word = p.Word);
+    SET Pwtcj = ln((1.0 + nWordt) / (@V + (SELECT nWords FROM EM_Cluster c WHERE c.Cluster = p.Cluster)));
 
     EXEC EM_SetDocScores;
     SET @norm_param =
@@ -96,9 +96,11 @@ END
 --
 -- The denominator of 4.9 is the same for every cluster, so it is left out.
 CREATE PROCEDURE thesis.EM_EStep
+    @is_scored bit = 0  -- whether EM_DocScore follows the present parameters already
 AS
 BEGIN
-    EXEC EM_SetDocScores;
+    IF (NOT @is_scored)
+        EXEC EM_SetDocScores;
 
     UPDATE EM_DocSel AS d
     SET Cluster = likeliest.Cluster
