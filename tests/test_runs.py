@@ -35,7 +35,7 @@ def check_run():
     problems = sql(
         DB,
         """SELECT 'prediction', d.Name FROM DocCluster d LEFT JOIN docword_predict(d.Text) p ON p.Rank = 1
-           WHERE NOT d.Pinned AND d.Status IS NOT 'edited'
+           WHERE d.Status IS NOT 'edited' AND d.Name NOT IN ('copy', 'blank')
              AND (p.Cluster IS NOT d.Cluster OR abs(p.Score - d.Score) > 1e-5)
            UNION ALL SELECT 'second', Name FROM DocCluster
            WHERE SecondCluster = Cluster OR SecondCluster NOT IN (SELECT Cluster FROM ClusterSummary)
@@ -110,6 +110,14 @@ def test_a_pin_moves_one_of_two_copies_and_a_document_with_no_words():
     check_run()
 
 
+def test_a_pinned_document_that_is_edited_is_predicted_where_it_is_pinned(four):
+    target = clusters()["1-0"]
+    run("move", DB, "0-0", "--to", target)
+    sql(DB, f"UPDATE DocText SET Text = '{words(2)}' WHERE Name = '0-0'; EXEC Assign")
+    assert clusters()["0-0"] == predicted(words(2)) == target
+    check_run()
+
+
 @pytest.mark.parametrize("seed, method", list(enumerate(METHODS)))
 def test_random_edits_change_only_what_they_name_and_survive_a_refit(seed, method):
     generator, records = random.Random(seed), topic_corpus(seed, topics=5, size=22, noise=0.4)
@@ -154,6 +162,8 @@ def test_random_edits_change_only_what_they_name_and_survive_a_refit(seed, metho
         ("EM @clusters = 1, @name = 'main'", "cannot take its name"),
         ("EM @keep = 1", "needs a --name"),
         ("EM @topics = 'Nothing: zzzz'", "'Nothing'"),
+        ("PAM @classic = 1, @use_labels = 1", "cannot be steered"),
+        ("CDC @classic = 1, @topics = 'One: t1w1'", "cannot be steered"),
         ("EM @k = 2, @use_labels = 1", "fewer than the 4 topics"),
     ],
 )
@@ -316,3 +326,45 @@ def test_keep_prunes_only_the_runs_of_its_name(four):
     assert sql(DB, "SELECT Run, Name FROM ClusterRun") == [(2, None), (5, "main")]
     run("split", DB, 3)
     assert set(names()) == {1, 2, 3, 5}
+
+
+def test_a_rename_keeps_the_measures_and_the_trees(four):
+    sql(DB, "EXEC Evaluate; EXEC SpanningTree")
+    before = sql(DB, "SELECT * FROM DocSilhouette ORDER BY Doc")
+    run("rename", DB, 1, "Mine")
+    assert len(before) == 80 and sql(DB, "SELECT * FROM DocSilhouette ORDER BY Doc") == before
+    assert sql(DB, "SELECT count(*) FROM docword_spanning_tree GROUP BY Run") == [(76,), (76,)]
+
+
+@pytest.mark.parametrize("edition", [[], ["--classic"]])
+def test_a_cdc_refit_reports_the_names_that_stand(edition):
+    records = topic_corpus(5, topics=5)
+    cluster(records[:40], "-k", 2, "--method", "cdc", "--name", "main", *edition)
+    notes = cluster(records, "-k", 5, "--method", "cdc", "--name", "main", *edition).stderr
+    added = sql(DB, "SELECT Cluster, Name FROM ClusterChange WHERE Change = 'added'")
+    assert added and set(added) <= names().items()
+    assert all(f"Cluster {number} ({name}) is new" in notes for number, name in added)
+
+
+class TestPastTheMemoryBudget:
+    OPTIONS = ["-k", 3, "--memory", 1, "--name", "main"]
+    RECORDS = topic_corpus(0, topics=3, size=2300, words=8, noise=0.4)
+
+    def test_edits_work_on_a_sample_and_hold_for_every_document(self):
+        cluster(self.RECORDS, *self.OPTIONS)
+        before, moved = clusters(), [f"0-{i}" for i in range(10)]
+        assert "sample of" in run("move", DB, *moved, "--name", "Odd").stderr
+        assert clusters() == {**before, **dict.fromkeys(moved, 4)}
+        run("merge", DB, 1, 2, 3)
+        run("split", DB, 1, "-k", 3)
+        assert set(names()) == {1, 4, 5, 6} and all(clusters()[name] == 4 for name in moved)
+        assert value(DB, "SELECT min(Size) FROM ClusterSummary WHERE Cluster <> 4") > 2100
+        assert value(DB, "SELECT count(Keywords) FROM ClusterSummary") == 4
+        check_run()
+
+    def test_labels_and_a_refits_report_cover_every_document(self):
+        cluster(self.RECORDS, *self.OPTIONS, "--use-labels")
+        assert value(DB, "SELECT sum(Pinned AND ClusterName = Label) FROM DocCluster") == 6900
+        check_run()
+        notes = cluster(self.RECORDS, *self.OPTIONS).stderr
+        assert "6900 of 6900 documents keep" in notes and "lacks" not in notes and "wait for them" not in notes

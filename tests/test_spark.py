@@ -44,6 +44,13 @@ def test_blocks_give_the_model_of_the_whole():
     assert sum(found, []) == pytest.approx(sum(expected, []), abs=1e-4)
 
 
+def test_a_non_answer_gets_no_cluster():
+    run("import", "t.db", write_csv("t.csv", ["a new idea", "a good idea", "bonds fell", "bonds rose"]))
+    model = call("Spark_Start", {"corpus": "t", "k": 2}, db="t.db")["model"]
+    placed = json.loads(call("Spark_Place", {"model": model}, texts=["No idea!", "an idea"])["placed"])
+    assert [doc for doc, *_ in placed] == [1]
+
+
 @pytest.mark.parametrize("call", ["spark_weights(x'ff')", "spark_sums_add(1, 2)", "spark_members_load('')"])
 def test_a_wrong_blob_is_refused(call):
     assert "is not the right blob" in error("sql", "x.db", f"SELECT {call}")

@@ -63,25 +63,32 @@ BEGIN
 END
 
 -- Places the selected documents with a run's model, a batch at a time, so that memory stays bounded.
+-- Where the user has had a say, the model is first anchored to that, so that predictions agree with it.
 CREATE PROCEDURE Assign_Place
-    @run        int,
-    @corpus     text,
-    @batch_size int = 50000
+    @run    int,
+    @corpus text
 AS
 BEGIN
     DECLARE @model object, @numbering object, @docs object;
-    DECLARE @total int = (SELECT count(*) FROM docword_selected), @done int = 0, @last int = -9223372036854775807;
+    DECLARE @total int = (SELECT count(*) FROM docword_selected), @done int = 0;
+    DECLARE @is_edited bit = EXISTS (SELECT 1 FROM ClusterRun WHERE Run = @run AND Kind = 'edit')
+                             OR EXISTS (SELECT 1 FROM docword_pin WHERE Run = @run);
     EXEC Run_Load @run, @model OUTPUT, @numbering OUTPUT;
 
-    WHILE (@done < @total)
+    EXEC Run_ClearBatch;
+    WHILE (1)
     BEGIN
         PROGRESS 'Assigning', @done, @total;
-        EXEC Run_ClearBatch;
-        INSERT INTO docword_batch SELECT Doc FROM docword_selected WHERE Doc > @last ORDER BY Doc LIMIT @batch_size;
-        EXEC Run_ReadBatch @model, @corpus, @docs OUTPUT;
+        EXEC Run_NextBatch @model, @corpus, @docs OUTPUT;
+        IF (NOT is_object(@docs)) BREAK;
+        IF (@is_edited)
+            EXEC Edit_Anchor @run, @docs, @model OUTPUT;
         EXEC Run_StoreMembers @run, @docs, model_assign(@model, @docs, model_place(@model, @docs), @numbering);
-        SET @last, @done = (SELECT max(Doc) FROM docword_batch), @done + @batch_size;
+        SET @done = @done + (SELECT count(*) FROM docword_batch);
     END
+
+    IF (@is_edited)
+        EXEC Run_StoreModel @run, @model;
     EXEC Answers_AddUnclustered @run, 'no known words';
     EXEC Answers_MarkUnplaced @run;
 END

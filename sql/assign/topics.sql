@@ -72,9 +72,15 @@ BEGIN
     WHERE m.Run = @run AND m.Status IS NOT 'edited';
     EXEC Topics_SkipHandled @run;
 
-    DECLARE @counts object, @words object;
+    -- A sample of the old documents accounts for a topic as well as all of them do.
     EXEC Run_ClearSelection;
-    INSERT INTO docword_selected SELECT Doc FROM docword_age;
+    INSERT INTO docword_selected SELECT Doc FROM docword_age WHERE NOT IsRecent;
+    EXEC Run_SampleLike @run;
+    DELETE FROM docword_age WHERE Doc IN docword_deferred;
+    DELETE FROM docword_deferred;
+    INSERT INTO docword_selected SELECT Doc FROM docword_age WHERE IsRecent;
+
+    DECLARE @counts object, @words object;
     EXEC Run_Counts @corpus, @counts OUTPUT, @words OUTPUT;
     EXEC Topics_Find doc_matrix(@counts, @words, NULL, NULL);
 

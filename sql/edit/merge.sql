@@ -44,8 +44,8 @@ BEGIN
     ELSE IF (NOT @keeps_name)
         UPDATE docword_cluster SET Name = NULL WHERE Run = @run AND Cluster = @into;
 
-    DECLARE @corpus text, @docs object, @model object;
-    EXEC Edit_Read @run, @corpus OUTPUT, @docs OUTPUT, @model OUTPUT;
-    EXEC Edit_Finish @run, @corpus, @docs, @model;
+    DECLARE @model object;
+    EXEC Run_Load @run, @model OUTPUT;
+    EXEC Edit_Finish @run, @model;
     RETURN @run;
 END

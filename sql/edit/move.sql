@@ -34,10 +34,9 @@ BEGIN
     WHERE Run = @run
       AND Proposal NOT IN (SELECT Proposal FROM docword_recent WHERE Run = @run AND Proposal IS NOT NULL);
 
-    DECLARE @corpus text, @matrix object, @model object;
-    EXEC Edit_Read @run, @corpus OUTPUT, @matrix OUTPUT, @model OUTPUT;
-    EXEC Edit_ApplyPins @run, @matrix, @model OUTPUT;
-    EXEC Edit_Finish @run, @corpus, @matrix, @model;
+    DECLARE @model object;
+    EXEC Run_Load @run, @model OUTPUT;
+    EXEC Edit_Finish @run, @model;
     RETURN @run;
 END
 

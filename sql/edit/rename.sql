@@ -15,6 +15,8 @@ BEGIN
     EXEC Edit_Copy 'docword_example', @parent, @run;
     EXEC Edit_Copy 'docword_node', @parent, @run;
     EXEC Edit_Copy 'docword_score', @parent, @run;
+    EXEC Edit_Copy 'docword_silhouette', @parent, @run;
+    EXEC Edit_Copy 'docword_spanning_tree', @parent, @run;
     EXEC Edit_Name @run, @cluster, @name;
     EXEC Edit_Report @run;
     RETURN @run;

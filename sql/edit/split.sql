@@ -11,22 +11,10 @@ BEGIN
     EXEC Run_Find @run OUTPUT;
     EXEC Run_FindCluster @run, @cluster OUTPUT;
 
-    DECLARE @corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @run);
-    DECLARE @within object, @scorer object, @parts object, @placed object, @model object;
-    EXEC Run_ClearSelection;
-    INSERT INTO docword_selected SELECT Doc FROM docword_member WHERE Run = @run AND Cluster = @cluster;
-    EXEC Run_Matrix @corpus, @within OUTPUT;
+    DECLARE @model object, @parts object, @placed object;
     EXEC Run_Load @run, @model OUTPUT;
-    EXEC Embed_ForModel @model, @within OUTPUT;
-    EXEC Run_CheckK @within, @k OUTPUT;
-    IF (@k < 2)
-        THROW printf('cluster %d cannot be split into fewer than 2 parts, nor can copies of one text', @cluster);
-    EXEC EM_Fit @within, @k OUTPUT, @scorer = @scorer OUTPUT, @seed = @seed;
-    EXEC Run_Model @corpus, @within, @scorer, NULL, 1, @parts OUTPUT, @placed OUTPUT;
-
-    DECLARE @docs object;
+    EXEC Split_Fit @run, @cluster, @model, @seed, @k OUTPUT, @parts OUTPUT, @placed OUTPUT;
     EXEC Edit_Begin @run OUTPUT, printf('split cluster %d into %d', @cluster, @k);
-    EXEC Edit_Read @run, @corpus OUTPUT, @docs OUTPUT, @model OUTPUT;
 
     -- The parts' components take the place of the cluster's own.
     DECLARE @first int = model_components(@model);
@@ -42,14 +30,67 @@ BEGIN
     INSERT OR IGNORE INTO docword_cluster (Run, Cluster, Size)
     SELECT @run, Cluster, 0 FROM docword_component WHERE Run = @run;
     UPDATE docword_cluster SET Name = NULL WHERE Run = @run AND Cluster = @cluster AND Renamed <> 1;
-    UPDATE docword_member AS m SET Cluster = c.Cluster
-    FROM placed_rows(@within, @placed) p
-    CROSS JOIN docword_component c ON c.Run = @run AND c.Component = @first + p.Component
-    WHERE m.Run = @run AND m.Doc = p.Doc;
+
+    EXEC Split_Place @run, @cluster, @parts, @first;
+    EXEC Edit_Finish @run, @model;
+    RETURN @run;
+END
+
+-- Fits a model of @k parts to a cluster's documents, or to a sample of them.
+CREATE PROCEDURE Split_Fit
+    @run     int,
+    @cluster int,
+    @model   object,  -- the run's
+    @seed    int,
+    @k       numeric OUTPUT,
+    @parts   object OUTPUT,
+    @placed  object OUTPUT
+AS
+BEGIN
+    DECLARE @corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @run), @docs object, @scorer object;
+    EXEC Split_Select @run, @cluster;
+    EXEC Run_SampleLike @run;
+    EXEC Run_Matrix @corpus, @docs OUTPUT;
+    EXEC Embed_ForModel @model, @docs OUTPUT;
+
+    EXEC Run_CheckK @docs, @k OUTPUT;
+    IF (@k < 2)
+        THROW printf('cluster %d cannot be split into fewer than 2 parts, nor can copies of one text', @cluster);
+    EXEC EM_Fit @docs, @k OUTPUT, @scorer = @scorer OUTPUT, @seed = @seed;
+    EXEC Run_Model @corpus, @docs, @scorer, NULL, 1, @parts OUTPUT, @placed OUTPUT;
+END
+
+-- Moves each of a cluster's documents to its part, and its pin with it.
+CREATE PROCEDURE Split_Place
+    @run     int,
+    @cluster int,
+    @parts   object,
+    @first   int  -- the component that the first part has become
+AS
+BEGIN
+    DECLARE @corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @run), @docs object;
+    EXEC Split_Select @run, @cluster;
+    EXEC Run_ClearBatch;
+    WHILE (1)
+    BEGIN
+        EXEC Run_NextBatch @parts, @corpus, @docs OUTPUT;
+        IF (NOT is_object(@docs)) BREAK;
+        UPDATE docword_member AS m SET Cluster = c.Cluster
+        FROM placed_rows(@docs, model_place(@parts, @docs)) p
+        CROSS JOIN docword_component c ON c.Run = @run AND c.Component = @first + p.Component
+        WHERE m.Run = @run AND m.Doc = p.Doc;
+    END
+
     UPDATE docword_pin AS p
     SET Cluster = coalesce((SELECT Cluster FROM docword_member m WHERE m.Run = @run AND m.Doc = p.Doc), Cluster)
     WHERE Run = @run AND Cluster = @cluster;
+END
 
-    EXEC Edit_Finish @run, @corpus, @docs, @model;
-    RETURN @run;
+CREATE PROCEDURE Split_Select
+    @run     int,
+    @cluster int
+AS
+BEGIN
+    EXEC Run_ClearSelection;
+    INSERT INTO docword_selected SELECT Doc FROM docword_member WHERE Run = @run AND Cluster = @cluster;
 END

@@ -35,10 +35,11 @@ BEGIN
     EXEC Run_ClearSelection;
     INSERT INTO docword_selected SELECT Doc FROM docword_member WHERE Run = @run AND Cluster IS NOT NULL;
 
-    DECLARE @counts object, @words object, @model object;
-    EXEC Run_Counts @corpus, @counts OUTPUT, @words OUTPUT;
-    SET @model = SELECT model_load(Bytes) FROM ClusterRun JOIN docword_model USING (Model) WHERE Run = @run;
-    SET @docs = model_matrix(@model, @counts, @words);
+    DECLARE @model object;
+    EXEC Run_Load @run, @model OUTPUT;
+    EXEC Run_ClearBatch;
+    INSERT INTO docword_batch SELECT Doc FROM docword_selected;
+    EXEC Run_ReadWords @model, @corpus, @docs OUTPUT;
     IF (matrix_documents(@docs) = 0)
         THROW printf('run %d has no document with both a cluster and a word of its model', @run);
 END

@@ -129,7 +129,7 @@ AS
 BEGIN
     DECLARE @model object, @placed object;
     EXEC Run_Model NULL, @docs, @scorer, NULL, 1, @model OUTPUT, @placed OUTPUT;
-    SET @members = hard_members(@docs, (SELECT doc_clusters(Doc, Component) FROM placed_rows(@docs, @placed)));
+    SET @members = placed_members(@placed);
 END
 
 -- Turns the whole clustering's measures into one row.

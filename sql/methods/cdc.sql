@@ -16,6 +16,7 @@ CREATE PROCEDURE CDC
 AS
 BEGIN
     DECLARE @docs object, @members object, @fixed object, @scorer object, @run int;
+    EXEC Steer_Check *;
     EXEC CDC_Begin @classic, @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, @max_length OUTPUT, *;
 
     -- Filling an empty cluster takes a pass over the documents, and only among a few is one missed.
@@ -29,14 +30,9 @@ BEGIN
         EXEC CDC_Fit @docs, @k, @members, @fixed, @scorer OUTPUT, *;
     END
     EXEC Run_Save 'cdc', @corpus, @docs, @scorer, NULL, @fill_empty, @run OUTPUT, *;
-
+    EXEC CDC_Name @run;
     IF (@classic)
-    BEGIN
         EXEC CDC_StoreClusters @run;
-        EXEC CDC_NameByContext @run;
-    END
-    ELSE
-        EXEC CDC_NameByKeyword @run;
     RETURN @run;
 END
 
@@ -203,6 +199,17 @@ BEGIN
     FROM docword_member m
     CROSS JOIN Named n USING (Cluster)
     WHERE m.Run = @run;
+END
+
+-- Names each cluster by one word. Only the paper's editions leave their contexts in CDC_Narrow.
+CREATE PROCEDURE CDC_Name
+    @run int
+AS
+BEGIN
+    IF (EXISTS (SELECT 1 FROM CDC_Narrow))
+        EXEC CDC_NameByContext @run;
+    ELSE
+        EXEC CDC_NameByKeyword @run;
 END
 
 -- Names each cluster by the word whose context it is.

@@ -19,6 +19,7 @@ AS
 BEGIN
     DECLARE @docs object, @used object, @vectors object, @weights object, @matrix object, @partition object, @run int;
     DECLARE @start object, @fixed object;
+    EXEC Steer_Check *;
     EXEC Embed_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, @mixes = 0, *;
     EXEC Vectors_Truncate @docs, @used OUTPUT, *;
     IF (NOT @classic)

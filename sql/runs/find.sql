@@ -4,18 +4,7 @@ CREATE PROCEDURE Run_Find
 READ ONLY
 AS
 BEGIN
-    DECLARE @found int = iif(@run IS NULL,
-        (SELECT Run FROM ClusterRun WHERE Run = (SELECT CurrentRun FROM docword_state)),
-        coalesce((SELECT Run FROM ClusterRun WHERE Name = @run AND typeof(@run) = 'text'),
-                 (SELECT Run FROM ClusterRun WHERE Run = @run)));
-
-    IF (@found IS NULL AND (@run IS NULL OR NOT EXISTS (SELECT 1 FROM ClusterRun)))
-        THROW 'there is no run yet: cluster first, with docword cluster or EXEC EM';
-    IF (@found IS NULL)
-        THROW 'there is no run ' || @run || '. The latest are '
-              || (SELECT group_concat(coalesce(Name, Run), ', ')
-                  FROM (SELECT * FROM ClusterRun ORDER BY Run DESC LIMIT 20));
-    SET @run = @found;
+    SET @run = run_number(@run);
 END
 
 -- Turns a cluster's number or name into its number.

@@ -17,8 +17,36 @@ BEGIN
     DELETE FROM docword_batch;
 END
 
--- Reads the documents in docword_batch into a matrix of a model's words.
+-- Puts the next of the selected documents in docword_batch, and reads them for a model. Run_ClearBatch
+-- starts from the first. @docs is NULL when none is left.
+CREATE PROCEDURE Run_NextBatch
+    @model  object,
+    @corpus text,
+    @docs   object OUTPUT
+AS
+BEGIN
+    DECLARE @last int = (SELECT coalesce(max(Doc), -9223372036854775807) FROM docword_batch);
+    DELETE FROM docword_batch;
+    INSERT INTO docword_batch SELECT Doc FROM docword_selected WHERE Doc > @last ORDER BY Doc LIMIT 50000;
+
+    SET @docs = NULL;
+    IF (EXISTS (SELECT 1 FROM docword_batch))
+        EXEC Run_ReadBatch @model, @corpus, @docs OUTPUT;
+END
+
+-- Reads the documents in docword_batch as a model sees them: on its words, and with its embeddings.
 CREATE PROCEDURE Run_ReadBatch
+    @model  object,
+    @corpus text,
+    @docs   object OUTPUT
+AS
+BEGIN
+    EXEC Run_ReadWords @model, @corpus, @docs OUTPUT;
+    EXEC Embed_ForModel @model, @docs OUTPUT;
+END
+
+-- Reads the documents in docword_batch into a matrix of a model's words.
+CREATE PROCEDURE Run_ReadWords
     @model  object,
     @corpus text,
     @docs   object OUTPUT
@@ -46,5 +74,13 @@ BEGIN
                      WHERE Corpus = @corpus OR (Corpus IS NULL AND @tokenizer IS NULL);
     END
     SET @docs = model_matrix(@model, @counts, @words);
-    EXEC Embed_ForModel @model, @docs OUTPUT;
+END
+
+-- Keeps a sample of the selected documents if they pass the memory budget that a run was fitted
+-- with. The others go to docword_deferred.
+CREATE PROCEDURE Run_SampleLike
+    @run int
+AS
+BEGIN
+    EXEC Run_Sample (SELECT json_extract(Options, '$.memory') FROM ClusterRun WHERE Run = @run);
 END

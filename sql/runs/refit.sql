@@ -1,6 +1,6 @@
 -- Finds the run that a fit under @name continues, if any, and fills the temporary table
--- docword_earlier with each selected document's place in it. A document is known by its Doc, or
--- else by its Name. One that the run lacks is placed by the run's model.
+-- docword_earlier with each selected document's place in it. One that the run lacks is placed by
+-- the run's model.
 CREATE PROCEDURE Refit_Recall
     @corpus  text,
     @name    text,
@@ -11,7 +11,28 @@ BEGIN
     SET @earlier = SELECT Run FROM ClusterRun WHERE Name = @name AND NOT @fresh;
     IF (@earlier IS NULL)
         RETURN;
+    EXEC Refit_LookUp @earlier, @corpus;
 
+    DECLARE @model object, @numbering object, @docs object;
+    EXEC Run_ClearBatch;
+    INSERT INTO docword_batch SELECT Doc FROM docword_selected WHERE Doc NOT IN (SELECT Doc FROM docword_earlier);
+    IF (changes() = 0)
+        RETURN;
+    EXEC Run_Load @earlier, @model OUTPUT, @numbering OUTPUT;
+    EXEC Run_ReadBatch @model, @corpus, @docs OUTPUT;
+    INSERT INTO docword_earlier
+    SELECT Doc, Component, 1, NULL
+    FROM assigned_rows(@docs, model_assign(@model, @docs, model_place(@model, @docs), @numbering));
+    INSERT OR IGNORE INTO docword_earlier SELECT Doc, NULL, 1, NULL FROM docword_batch;
+END
+
+-- Fills docword_earlier with the selected documents that a run has. A document is known by its Doc, or
+-- in another corpus by its Name, if one of the two texts holds the other.
+CREATE PROCEDURE Refit_LookUp
+    @earlier int,
+    @corpus  text
+AS
+BEGIN
     CREATE TEMP TABLE IF NOT EXISTS docword_earlier (
         Doc INTEGER PRIMARY KEY, Component INTEGER, IsNew INTEGER, Was INTEGER);  -- Was: its Doc in that run
     DELETE FROM docword_earlier;
@@ -30,18 +51,6 @@ BEGIN
         CROSS JOIN DocText namesake ON namesake.Name = d.Name AND namesake.Corpus = @earlier_corpus
         CROSS JOIN docword_member m ON m.Run = @earlier AND m.Doc = namesake.Doc
         WHERE m.Cluster IS NOT NULL AND coalesce(instr(d.Text, namesake.Text) OR instr(namesake.Text, d.Text), 1);
-
-    DECLARE @model object, @numbering object, @docs object;
-    EXEC Run_ClearBatch;
-    INSERT INTO docword_batch SELECT Doc FROM docword_selected WHERE Doc NOT IN (SELECT Doc FROM docword_earlier);
-    IF (changes() = 0)
-        RETURN;
-    EXEC Run_Load @earlier, @model OUTPUT, @numbering OUTPUT;
-    EXEC Run_ReadBatch @model, @corpus, @docs OUTPUT;
-    INSERT INTO docword_earlier
-    SELECT Doc, Component, 1, NULL
-    FROM assigned_rows(@docs, model_assign(@model, @docs, model_place(@model, @docs), @numbering));
-    INSERT OR IGNORE INTO docword_earlier SELECT Doc, NULL, 1, NULL FROM docword_batch;
 END
 
 -- Gives each component the number of the earlier cluster that it continues, and the others new numbers.
@@ -144,60 +153,6 @@ BEGIN
     )
     UPDATE docword_cluster SET Name = Latest.Name, Renamed = Latest.Renamed
     FROM Latest WHERE Run = @run AND docword_cluster.Cluster = Latest.Cluster;
-END
-
--- Lists what the refit added, and what it could not carry over.
-CREATE PROCEDURE Refit_Report
-    @run     int,
-    @earlier int
-AS
-BEGIN
-    CREATE TEMP TABLE IF NOT EXISTS docword_flow (Component INTEGER, Old INTEGER, New INTEGER, Size INTEGER);
-    DELETE FROM docword_flow;
-    INSERT INTO docword_flow
-    SELECT e.Component, c.Cluster, m.Cluster, count(*)
-    FROM docword_earlier e
-    CROSS JOIN docword_member m ON m.Run = @run AND m.Doc = e.Doc
-    CROSS JOIN docword_component c ON c.Run = @earlier AND c.Component = e.Component
-    WHERE NOT e.IsNew AND m.Cluster IS NOT NULL
-    GROUP BY 1, 2, 3;
-
-    INSERT INTO docword_difference (Run, Cluster, Change, Name, Detail)
-    WITH Before AS (SELECT Cluster, Name, Size FROM docword_cluster WHERE Run = @earlier),
-         After AS (SELECT Cluster, Name, Size FROM docword_cluster WHERE Run = @run),
-         Part AS (SELECT Old, sum(Size) AS Size, sum(Size * (New = Old)) AS Stayed FROM docword_flow GROUP BY Component)
-    SELECT @run, Cluster, 'added', Name, printf('is new, with %d documents', Size)
-    FROM After WHERE Cluster NOT IN (SELECT Cluster FROM Before)
-    UNION ALL
-    SELECT @run, Cluster, 'retired', Name, 'could not be carried over: ' || coalesce(
-               (SELECT 'the largest part of it went to cluster ' || New FROM docword_flow WHERE Old = Before.Cluster
-                GROUP BY New ORDER BY sum(Size) DESC, New LIMIT 1),
-               'none of its documents is in this run')
-    FROM Before WHERE Cluster NOT IN (SELECT Cluster FROM After)
-    UNION ALL
-    SELECT @run, Cluster, 'shifted', Name, printf('kept only %d of its %d documents', sum(Stayed), sum(Part.Size))
-    FROM After JOIN Part ON Part.Old = After.Cluster
-    GROUP BY Cluster HAVING max(2 * Stayed < Part.Size)
-    UNION ALL
-    SELECT @run, p.Cluster, 'pins', (SELECT Name FROM Before WHERE Cluster = p.Cluster),
-           printf('has pins on documents that are not in this run (%d), which wait for them', count(*))
-    FROM docword_pin p WHERE p.Run = @run AND p.Doc NOT IN docword_selected GROUP BY p.Cluster;
-
-    DECLARE @old int, @stayed int;
-    SET @old, @stayed = SELECT sum(Size), sum(Size * (New = Old)) FROM docword_flow;
-    PRINT printf('Continuing run %d', @earlier)
-          || iif(@old, printf(': %d of %d documents keep their cluster.', @stayed, @old),
-                 ', with which it shares no document.');
-    DECLARE @absent int = (SELECT sum(Size) FROM docword_cluster WHERE Run = @earlier)
-                          - (SELECT count(*) FROM docword_earlier WHERE NOT IsNew);
-    IF (@absent > 0)
-        PRINT printf('This run lacks %d of its documents.', @absent)
-              || iif((SELECT json_extract(Selection, '$.latest_import') FROM docword_selection),
-                     ' It has only those of the source: to refit all that were imported, cluster the database.', '');
-    PRINT (SELECT group_concat(printf('Cluster %d (%s) %s.', Cluster, Name, Detail), char(10))
-           FROM (SELECT * FROM docword_difference WHERE Run = @run ORDER BY Change = 'added', Cluster LIMIT 20));
-    IF ((SELECT count(*) FROM docword_difference WHERE Run = @run) > 20)
-        PRINT 'The view ClusterChange lists the rest.';
 END
 
 -- Drops all but the newest @keep runs that were given a name.

@@ -42,6 +42,17 @@ BEGIN
         SET @fixed = hard_members(@docs, (SELECT doc_clusters(Doc, Part) FROM docword_start WHERE IsHeld));
 END
 
+-- The classic editions start as their papers do, so nothing can steer them.
+CREATE PROCEDURE Steer_Check
+    @classic    bit,
+    @topics     text = NULL,
+    @use_labels bit = 0
+AS
+BEGIN
+    IF (@classic AND (@topics IS NOT NULL OR @use_labels))
+        THROW 'the classic editions cannot be steered: leave out @classic, or @topics and @use_labels';
+END
+
 -- Starts each document where the earlier run has it, unless another k is asked for. With no k,
 -- each new topic among the documents that have come since starts a cluster of its own.
 CREATE PROCEDURE Steer_Continue
@@ -225,4 +236,11 @@ BEGIN
 
     INSERT OR IGNORE INTO docword_pin (Run, Doc, Cluster)
     SELECT @run, Doc, Part FROM docword_guide WHERE IsLabel AND Part IS NOT NULL;
+
+    -- Those that a sample left out go with the others of their label.
+    INSERT OR IGNORE INTO docword_pin (Run, Doc, Cluster)
+    WITH Labelled AS (SELECT Topic, min(Part) AS Cluster FROM docword_guide WHERE IsLabel GROUP BY Topic)
+    SELECT @run, d.Doc, l.Cluster
+    FROM docword_deferred s CROSS JOIN DocText d ON d.Doc = s.Doc JOIN Labelled l ON l.Topic = d.Label
+    WHERE l.Cluster IS NOT NULL;
 END

@@ -6,8 +6,13 @@ CREATE PROCEDURE Spark_Matrix
     @docs   object OUTPUT
 AS
 BEGIN
-    DECLARE @counter object = word_counter(spark_tokenizer(@fitted), (SELECT word_list(NULL, NULL)), 1);
-    DECLARE @counted object = count_words(@counter, (SELECT text_batch(Doc, Text) FROM docword_spark_text));
+    -- A worker has no corpus, so it knows only the non-answers that apply to all.
+    DECLARE @non_answers object, @texts object;
+    EXEC Answers_List '', @non_answers OUTPUT;
+    SET @texts = SELECT text_batch(Doc, Text) FROM docword_spark_text WHERE NOT is_non_answer(@non_answers, Text);
+
+    DECLARE @counter object = word_counter(model_tokenizer(@fitted), (SELECT word_list(NULL, NULL)), 1);
+    DECLARE @counted object = count_words(@counter, @texts);
     DECLARE @counts object = (SELECT doc_counts(Doc, Word, Weight) FROM counted_words(@counted));
     SET @docs = model_matrix(@fitted, @counts, (SELECT word_list(Word, Stem) FROM new_words(@counter)));
 END
@@ -21,7 +26,7 @@ BEGIN
     EXEC Spark_Matrix @fitted, @docs OUTPUT;
 
     DECLARE @block blob = spark_block(@fitted, @docs);
-    DECLARE @first object = spark_first_members(model_place(@fitted, @docs));
+    DECLARE @first object = placed_members(model_place(@fitted, @docs));
     INSERT INTO docword_spark_result VALUES ('block', @block);
     EXEC Spark_Report spark_weights(@block), @first, @moved = 1;
 END

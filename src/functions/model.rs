@@ -34,27 +34,21 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
     registry.kernel("model_filled", 3, |args| args.object::<Model>(0)?.filled(&*args.object(1)?, &*args.object(2)?))?;
     registry.kernel("model_place", 2, |args| args.object::<Model>(0)?.place(&*args.object(1)?))?;
 
+    registry.kernel("placed_members", 1, |args| Ok(args.object::<Placements>(0)?.members()))?;
     registry.rows("placed_sizes", "placed", "Component, Size", |args| {
-        Ok(args
-            .object::<Placements>(0)?
-            .sizes
-            .iter()
-            .enumerate()
-            .map(|(component, &size)| [component.into(), size.into()])
-            .collect())
+        let placed = args.object::<Placements>(0)?;
+        Ok(placed.sizes.iter().enumerate().map(|(component, &size)| [component.into(), size.into()]).collect())
     })?;
-    registry.rows("placed_rows", "docs, placed", "Doc, Component, Score, SecondComponent, SecondScore", |args| {
+    registry.rows("placed_rows", "docs, placed", "Doc, Component, Score", |args| {
         let (documents, placed) = (args.object::<Documents>(0)?, args.object::<Placements>(1)?);
         ensure!(documents.len() == placed.rows.len(), "the placements are of other documents");
         let rows = documents.rows_by_doc();
         Ok(Rows::new(rows.len(), move |at, column| {
-            let placement = placed.rows[rows[at]];
+            let (component, score) = placed.rows[rows[at]].best;
             match column {
                 0 => documents.docs[rows[at]].doc.into(),
-                1 => placement.best.0.into(),
-                2 => placement.best.1.into(),
-                3 => placement.second.map(|(component, _)| component).into(),
-                _ => placement.second.map(|(_, score)| score).into(),
+                1 => component.into(),
+                _ => score.into(),
             }
         }))
     })

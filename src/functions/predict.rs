@@ -12,6 +12,7 @@ use crate::import::Source;
 use crate::model::Model;
 use crate::model::clusters::Numbering;
 use crate::model::predictor::Predictor;
+use crate::model::run::Run;
 use crate::schema;
 use crate::sqlite::{Registry, Rows, Value};
 use crate::text::NonAnswers;
@@ -19,10 +20,15 @@ use crate::text::NonAnswers;
 /// One query may compare a few runs, row by row.
 const CACHED_RUNS: usize = 4;
 
-/// `docword_state`, which changes with any run, and the argument that names the run.
-type Key = (Option<i64>, Option<i64>, Value);
+/// The argument that names a run, and `docword_state`, which changes with any run.
+#[derive(PartialEq)]
+struct Key {
+    wanted: Value,
+    current: Option<i64>,
+    stamp: Option<i64>,
+}
 
-struct Run {
+struct LoadedRun {
     key: Key,
     checksum: i64,
     predictor: Arc<Predictor>,
@@ -35,7 +41,7 @@ struct Run {
 
 /// The latest last.
 #[derive(Default)]
-struct Cache(Vec<Arc<Run>>);
+struct Cache(Vec<Arc<LoadedRun>>);
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
     // A whole source as one table, so that `Predict` gives one result for a file.
@@ -70,7 +76,7 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
     })
 }
 
-impl Run {
+impl LoadedRun {
     /// The one that is stored for this text, or else the model's. A new text has none from a column.
     fn embedding(&self, connection: &Connection, text: &str) -> Result<Option<Vec<f32>>> {
         let Some(embedded) = self.predictor.model.embedded().filter(|_| !text.trim().is_empty()) else {
@@ -94,13 +100,13 @@ impl Run {
 }
 
 impl Cache {
-    fn find(&mut self, connection: &Connection, wanted: Value) -> Result<Arc<Run>> {
+    fn find(&mut self, connection: &Connection, wanted: Value) -> Result<Arc<LoadedRun>> {
         // An open statement holds one snapshot for all that is read below.
         let state = connection.prepare("SELECT CurrentRun, Stamp FROM main.docword_state");
         let mut state = state.or_else(|error| schema::require(connection).and(Err(error.into())))?;
         let mut rows = state.raw_query();
         let row = rows.next()?.context("docword_state is empty")?;
-        let key = (row.get(0)?, row.get(1)?, wanted);
+        let key = Key { wanted, current: row.get(0)?, stamp: row.get(1)? };
         if let Some(run) = self.0.iter().find(|run| run.key == key) {
             return Ok(run.clone());
         }
@@ -110,16 +116,12 @@ impl Cache {
         Ok(run)
     }
 
-    fn load(&self, connection: &Connection, key: Key) -> Result<Run> {
+    fn load(&self, connection: &Connection, key: Key) -> Result<LoadedRun> {
         schema::require(connection)?;
-        let (current, _, wanted) = &key;
-        let sql = "SELECT Run, Model, Checksum FROM ClusterRun JOIN docword_model USING (Model)
-                   WHERE Run = coalesce(?1, ?2) OR (Name = ?1 AND typeof(?1) = 'text') ORDER BY Name IS ?1 DESC";
-        let found = connection.query_row(sql, (wanted, current), |row| <(i64, i64, i64)>::try_from(row)).optional()?;
-        let (run, model, checksum) = found.with_context(|| match wanted {
-            Value::Null => "there is no run yet: cluster first, with docword cluster or EXEC EM".into(),
-            _ => format!("there is no run {wanted}"),
-        })?;
+        let Run { number: run, corpus } = Run::find(connection, &key.wanted)?;
+        let sql = "SELECT Model, Checksum FROM ClusterRun JOIN docword_model USING (Model) WHERE Run = ?1";
+        let found = connection.query_one(sql, [run], |row| <(i64, i64)>::try_from(row)).optional()?;
+        let (model, checksum) = found.with_context(|| format!("the model of run {run} is missing"))?;
 
         let predictor = match self.0.iter().find(|cached| cached.checksum == checksum) {
             Some(cached) => cached.predictor.clone(),
@@ -140,11 +142,10 @@ impl Cache {
         }
 
         let mut non_answers = NonAnswers::default();
-        let sql = "SELECT CAST(n.Text AS TEXT) FROM docword_non_answer n, ClusterRun r
-                   WHERE Run = ?1 AND coalesce(n.Corpus, r.Corpus) = r.Corpus";
-        for text in connection.prepare(sql)?.query_map([run], |row| row.get::<_, String>(0))? {
+        let sql = "SELECT CAST(Text AS TEXT) FROM docword_non_answer WHERE coalesce(Corpus, ?1) = ?1";
+        for text in connection.prepare(sql)?.query_map([corpus], |row| row.get::<_, String>(0))? {
             non_answers.insert(&text?);
         }
-        Ok(Run { key, checksum, predictor, numbering, names, non_answers, encoder: OnceLock::new() })
+        Ok(LoadedRun { key, checksum, predictor, numbering, names, non_answers, encoder: OnceLock::new() })
     }
 }

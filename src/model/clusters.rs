@@ -1,9 +1,7 @@
 //! From a model's components to a run's clusters. A merged cluster has several components, and a
 //! component that is retired, or that no document chose, has no cluster.
 
-use std::collections::BTreeMap;
-
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use super::{Model, Placements, Scratch};
@@ -38,8 +36,12 @@ impl Numbering {
         self.0.iter().flatten().copied()
     }
 
+    fn of(&self, component: u32) -> Option<u32> {
+        *self.0.get(component as usize)?
+    }
+
     fn choice(&self, (component, score): (u32, f32)) -> Option<Choice> {
-        Some(Choice { cluster: (*self.0.get(component as usize)?)?, component, score })
+        Some(Choice { cluster: self.of(component)?, component, score })
     }
 
     fn choices(&self, scores: &[f32]) -> impl Iterator<Item = Choice> {
@@ -83,12 +85,12 @@ impl Model {
             }
         });
         let assigned: Vec<_> = assigned.collect();
-        let assigned = assigned.into_iter().collect::<Option<_>>();
-        assigned.map(Assignments).ok_or_else(|| anyhow::anyhow!("the run has no clusters"))
+        assigned.into_iter().collect::<Option<_>>().map(Assignments).context("the run has no clusters")
     }
 
     /// The same model, anchored so that it gives each document its cluster in `wanted`. Where
-    /// copies differ, one that is not in `pinned` decides.
+    /// copies differ, one that is not in `pinned` decides. Other documents keep their anchors, so a
+    /// large run can be taken in batches.
     pub fn keeping(
         &self,
         documents: &Documents,
@@ -99,18 +101,26 @@ impl Model {
         self.check_words(documents)?;
         let is_theirs = wanted.rows.len() == documents.len() && pinned.rows.len() == documents.len();
         ensure!(is_theirs, "the memberships are of other documents");
-        let mut model = Self { anchors: BTreeMap::new(), ..self.clone() };
+        let wish = |copies: &[usize]| {
+            let wishes = copies.iter().filter_map(|&row| Some((pinned.cluster(row).is_some(), wanted.cluster(row)?)));
+            Some((copies[0], wishes.min()?.1 as u32))
+        };
         let rows: Vec<_> = (0..documents.len()).collect();
-        let copies = rows.par_chunk_by(|_, &next| documents.is_copy(next));
-        let anchors = copies.map_init(Scratch::default, |scratch, rows| {
-            let wishes = rows.iter().filter_map(|&row| Some((pinned.cluster(row).is_some(), wanted.cluster(row)?)));
-            let cluster = wishes.min()?.1 as u32;
-            let document = &documents.docs[rows[0]];
-            let scores = model.scores(document, documents.counts.row(rows[0]), scratch);
+        let wishes: Vec<_> = rows.chunk_by(|_, &next| documents.is_copy(next)).filter_map(wish).collect();
+
+        let mut model = self.clone();
+        model.anchors.retain(|_, &mut component| numbering.of(component).is_some());
+        for &(row, _) in &wishes {
+            model.anchors.remove(&documents.docs[row].fingerprint);
+        }
+        let anchors = wishes.par_iter().map_init(Scratch::default, |scratch, &(row, cluster)| {
+            let document = &documents.docs[row];
+            let scores = model.scores(document, documents.counts.row(row), scratch);
             let own = numbering.best(scores, |other| other == cluster)?;
             (numbering.best(scores, |_| true)?.cluster != cluster).then_some((document.fingerprint, own.component))
         });
-        model.anchors = anchors.flatten().collect();
+        let anchors: Vec<_> = anchors.flatten().collect();
+        model.anchors.extend(anchors);
         Ok(model)
     }
 }

@@ -83,6 +83,7 @@ impl Linear {
     }
 
     /// Leaves a score for each component at the start of `scratch.scores`.
+    #[inline(always)]
     pub fn score(&self, counts: SparseRow<'_>, scratch: &mut Scratch) {
         let Scratch { weights, scores } = scratch;
         weights.resize(counts.len(), 0.0);

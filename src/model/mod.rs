@@ -9,6 +9,7 @@ pub mod linear;
 pub mod novelty;
 mod placement;
 pub mod predictor;
+pub mod run;
 mod scale;
 pub mod tree;
 
@@ -70,6 +71,7 @@ impl Scorer {
         }
     }
 
+    #[inline(always)]
     fn score<'a>(&self, document: &Document, counts: SparseRow<'_>, scratch: &'a mut Scratch) -> &'a mut [f32] {
         match self {
             Self::Linear(linear) => linear.score(counts, scratch),
@@ -109,6 +111,7 @@ impl Model {
 
     /// The document's score for each component; the highest is the one that it belongs to.
     /// `counts` holds its words that are in the vocabulary.
+    #[inline(always)]
     pub fn scores<'a>(&self, document: &Document, counts: SparseRow<'_>, scratch: &'a mut Scratch) -> &'a mut [f32] {
         if self.edits.is_empty() {
             let support = self.vocabulary.support(document, counts.indices.iter().copied());

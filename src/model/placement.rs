@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::{Model, Scratch};
 use crate::kernels::documents::Documents;
 use crate::kernels::members::Members;
-use crate::kernels::simd::largest;
+use crate::kernels::simd::{largest, vectorised};
 
 /// A document's two best components, with their scores.
 #[derive(Clone, Copy)]
@@ -21,6 +21,23 @@ pub struct Placements {
     pub sizes: Vec<usize>,
 }
 
+impl Placement {
+    #[inline(always)]
+    fn among(scores: &mut [f32]) -> Self {
+        let (best, score) = largest(scores);
+        scores[best] = f32::NEG_INFINITY;
+        let (second, second_score) = largest(scores);
+        Self { best: (best as u32, score), second: (scores.len() > 1).then_some((second as u32, second_score)) }
+    }
+}
+
+impl Placements {
+    /// Each document wholly in its best component.
+    pub fn members(&self) -> Members {
+        Members::hard(self.sizes.len(), self.rows.iter().map(|row| Some(row.best.0 as usize)), 0.0)
+    }
+}
+
 impl Model {
     pub(super) fn check_words(&self, documents: &Documents) -> Result<()> {
         ensure!(
@@ -31,21 +48,20 @@ impl Model {
     }
 
     /// Maps each document's scores, in parallel.
-    pub fn map_scores<T: Send>(&self, documents: &Documents, map: impl Fn(&mut [f32]) -> T + Sync) -> Result<Vec<T>> {
+    fn map_scores<T: Send>(&self, documents: &Documents, map: impl Fn(&mut [f32]) -> T + Sync) -> Result<Vec<T>> {
         self.check_words(documents)?;
         let rows = documents.counts.rows().zip(&documents.docs);
-        Ok(rows
-            .map_init(Scratch::default, |scratch, (counts, document)| map(self.scores(document, counts, scratch)))
-            .collect())
+        let mapped = rows.map_init(Scratch::default, |scratch, (counts, document)| {
+            vectorised(
+                #[inline(always)]
+                || map(self.scores(document, counts, scratch)),
+            )
+        });
+        Ok(mapped.collect())
     }
 
     pub fn place(&self, documents: &Documents) -> Result<Placements> {
-        let rows = self.map_scores(documents, |scores| {
-            let (best, score) = largest(scores);
-            scores[best] = f32::NEG_INFINITY;
-            let second = (scores.len() > 1).then(|| largest(scores));
-            Placement { best: (best as u32, score), second: second.map(|(second, score)| (second as u32, score)) }
-        })?;
+        let rows = self.map_scores(documents, Placement::among)?;
         let mut sizes = vec![0; self.components()];
         rows.iter().for_each(|row| sizes[row.best.0 as usize] += 1);
         Ok(Placements { rows, sizes })
@@ -59,9 +75,9 @@ impl Model {
             "the memberships do not fit the model"
         );
         let mut model = self.clone();
-        for (row, placed) in self.place(documents)?.rows.iter().enumerate().filter(|&(row, _)| !documents.is_copy(row))
-        {
-            if let Some(wanted) = members.cluster(row).filter(|&wanted| wanted != placed.best.0 as usize) {
+        let placed = self.place(documents)?;
+        for row in (0..documents.len()).filter(|&row| !documents.is_copy(row)) {
+            if let Some(wanted) = members.cluster(row).filter(|&wanted| wanted != placed.rows[row].best.0 as usize) {
                 model.anchors.insert(documents.docs[row].fingerprint, wanted as u32);
             }
         }

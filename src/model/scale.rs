@@ -42,6 +42,7 @@ impl Scale {
     }
 
     /// Scales `scores` and multiplies them by `factor`. Their order stays.
+    #[inline(always)]
     pub fn apply(self, scores: &mut [f32], factor: f32) {
         match self {
             Self::Similarity => scores.iter_mut().for_each(|score| *score *= factor),

@@ -9,6 +9,7 @@ use rusqlite::Connection;
 use super::index::Index;
 use super::partition::Partition;
 use super::scope::{Scope, Version};
+use crate::model::run::NO_RUN_YET;
 use crate::schema;
 use crate::text::Tokenizer;
 
@@ -69,8 +70,6 @@ impl Collection {
     }
 
     pub(super) fn required_partition(&self) -> Result<&Partition> {
-        let missing =
-            "this mode needs clusters, and there is no run yet: cluster first, with docword cluster or EXEC EM";
-        self.partition.as_deref().context(missing)
+        self.partition.as_deref().with_context(|| format!("this mode needs clusters, and {NO_RUN_YET}"))
     }
 }

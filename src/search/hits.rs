@@ -1,8 +1,10 @@
 //! Rows with their scores, best first. Most callers read a few, so the rest are sorted on demand.
 
+use multiversion::multiversion;
+
 /// How many are sorted for the first reader.
 const FIRST_PAGE: usize = 32;
-const BLOCK: usize = u16::BITS as usize;
+const BLOCK: usize = u32::BITS as usize;
 
 #[derive(Clone, Copy)]
 pub struct Hit {
@@ -27,20 +29,7 @@ pub struct Hits {
 impl Hits {
     /// The rows whose scores are above zero.
     pub fn from_scores(scores: &[f32]) -> Self {
-        let mut hits = Vec::new();
-        // Most scores are zero, and a mask passes over a block of them in a few instructions.
-        let (blocks, rest) = scores.as_chunks::<BLOCK>();
-        let mut last = [0.0; BLOCK];
-        last[..rest.len()].copy_from_slice(rest);
-        for (first, block) in (0..).step_by(BLOCK).zip(blocks.iter().chain([&last])) {
-            let mut mask = (0..BLOCK).fold(0_u16, |mask, at| mask | u16::from(block[at] > 0.0) << at);
-            while mask != 0 {
-                let at = mask.trailing_zeros();
-                hits.push(Hit { row: first + at, score: block[at as usize] });
-                mask &= mask - 1;
-            }
-        }
-        Self { hits, sorted: 0 }
+        Self { hits: positive(scores), sorted: 0 }
     }
 
     pub fn in_order(hits: Vec<Hit>) -> Self {
@@ -68,6 +57,24 @@ impl Hits {
         }
         &self.hits[..count]
     }
+}
+
+/// Most scores are zero, and a mask passes over a block of them in a few instructions.
+#[multiversion(targets("x86_64+avx2+fma", "aarch64+neon"))]
+fn positive(scores: &[f32]) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    let (blocks, rest) = scores.as_chunks::<BLOCK>();
+    let mut last = [0.0; BLOCK];
+    last[..rest.len()].copy_from_slice(rest);
+    for (first, block) in (0..).step_by(BLOCK).zip(blocks.iter().chain([&last])) {
+        let mut mask = (0..BLOCK).fold(0_u32, |mask, at| mask | u32::from(block[at] > 0.0) << at);
+        while mask != 0 {
+            let at = mask.trailing_zeros();
+            hits.push(Hit { row: first + at, score: block[at as usize] });
+            mask &= mask - 1;
+        }
+    }
+    hits
 }
 
 impl FromIterator<(usize, f32)> for Hits {

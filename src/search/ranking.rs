@@ -63,22 +63,24 @@ pub fn mixed(index: &Index, query: &Query, partition: Option<&Partition>) -> Hit
 
     let mut matches = Hits::from_scores(&bm25(index, query));
     let Some(top) = matches.best(1).first().map(|hit| hit.score) else { return matches };
-    let mut scores = cosines(index, feedback_words(index, &mut matches));
-    let per_likeness = LIKENESS / largest(&scores).1.max(f32::MIN_POSITIVE);
+    let mut likenesses = cosines(index, feedback_words(index, &mut matches));
+    let alike = Hits::from_scores(&likenesses);
+    let per_likeness = LIKENESS / alike.unordered().iter().map(|hit| hit.score).fold(f32::MIN_POSITIVE, f32::max);
     let means = partition.map(|partition| (partition, cluster_means(partition, &matches, CLUSTER)));
-    let related = |row: u32, likeness: f32| {
-        let mean = means.as_ref().map_or(0.0, |(partition, means)| means[partition.places[row as usize] as usize]);
+    let related = |row: usize, likeness: f32| {
+        let mean = means.as_ref().map_or(0.0, |(partition, means)| means[partition.places[row] as usize]);
         per_likeness * likeness + mean
     };
 
-    let own = matches.unordered().iter().map(|&Hit { row, score }| {
-        (row as usize, KEYWORD * score / top + related(row, std::mem::take(&mut scores[row as usize])))
-    });
-    let own: Vec<_> = own.collect();
+    let mut scores = Vec::with_capacity(matches.len() + alike.len());
+    for hit in matches.unordered() {
+        let row = hit.row as usize;
+        scores.push((row, KEYWORD * hit.score / top + related(row, std::mem::take(&mut likenesses[row]))));
+    }
     // A document that lacks the query's words needs more than a good cluster to be listed.
-    let others = Hits::from_scores(&scores);
-    let others = others.unordered().iter().map(|hit| (hit.row as usize, related(hit.row, hit.score)));
-    own.into_iter().chain(others.filter(|&(_, score)| score > CLUSTER)).collect()
+    let others = alike.unordered().iter().map(|hit| hit.row as usize).map(|row| (row, related(row, likenesses[row])));
+    scores.extend(others.filter(|&(row, score)| score > CLUSTER && likenesses[row] > 0.0));
+    scores.into_iter().collect()
 }
 
 /// Rocchio's feedback: the heaviest words in a weighted sum of the best matches.

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, OptionalExtension};
 
+use crate::model::run::Run;
 use crate::schema;
 use crate::sqlite::Value;
 
@@ -60,24 +61,21 @@ impl Scope {
     }
 
     fn find(connection: &Connection, run: &Value, corpus: Option<&str>) -> Result<Self> {
-        let first_run = |condition: &str, argument: &dyn rusqlite::ToSql| {
-            let sql = format!("SELECT Corpus, Run FROM ClusterRun WHERE {condition}");
-            connection.query_row(&sql, [argument], |row| Ok(Self { corpus: row.get(0)?, run: row.get(1)? })).optional()
-        };
         if *run != Value::Null {
-            let named = first_run("Name = ?1 AND typeof(?1) = 'text'", run)?;
-            let found = named.map_or_else(|| first_run("Run = ?1", run), |scope| Ok(Some(scope)))?;
-            let scope = found.with_context(|| format!("there is no run {run}"))?;
-            let asked = corpus.unwrap_or(&scope.corpus);
-            ensure!(asked == scope.corpus, "run {run} is of the corpus {}, not {asked}", scope.corpus);
-            return Ok(scope);
+            let Run { number, corpus: own } = Run::find(connection, run)?;
+            let asked = corpus.unwrap_or(&own);
+            ensure!(asked == own, "run {run} is of the corpus {own}, not {asked}");
+            return Ok(Self { corpus: own, run: Some(number) });
         }
-        let current = "Run = (SELECT CurrentRun FROM docword_state) AND Corpus = coalesce(?1, Corpus)";
-        if let Some(scope) = first_run(current, &corpus)? {
+        let sql = "SELECT Corpus, Run FROM docword_state CROSS JOIN ClusterRun ON Run = CurrentRun";
+        let current = connection.query_row(sql, [], |row| Ok(Self { corpus: row.get(0)?, run: row.get(1)? }));
+        if let Some(scope) = current.optional()?.filter(|scope| corpus.is_none_or(|asked| asked == scope.corpus)) {
             return Ok(scope);
         }
         let corpus = checked_corpus(connection, corpus)?;
-        Ok(first_run("Corpus = ?1 ORDER BY Run DESC", &corpus)?.unwrap_or(Self { corpus, run: None }))
+        let sql = "SELECT max(Run) FROM ClusterRun WHERE Corpus = ?1";
+        let run = connection.query_one(sql, [&corpus], |row| row.get(0))?;
+        Ok(Self { corpus, run })
     }
 
     pub fn state(&self, connection: &Connection) -> Result<State> {

@@ -7,11 +7,14 @@ use anyhow::{Result, ensure};
 use crate::kernels::documents::{Documents, stem_hash};
 use crate::model::Model;
 use crate::model::clusters::{Assignments, Numbering};
+use crate::model::run::Run;
 use crate::model::tree::merge_tree;
 use crate::sqlite::{Aggregate, Args, Registry, Rows, Value};
 use crate::text::Tokenizer;
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
+    let run_number = |args: Args<'_>| Ok(args.with_connection(|db| Run::find(db, &args.value(0)))?.number.into());
+    registry.plain_scalar("run_number", 1, Box::new(run_number))?;
     registry.scalar("model_components", 1, |args| Ok(args.object::<Model>(0)?.components()))?;
     registry.scalar("model_tokenizer", 1, |args| Ok(args.object::<Model>(0)?.vocabulary.tokenizer.clone()))?;
     registry.kernel("text_reader", 1, |args| Tokenizer::from_json(&args.text(0).unwrap_or_default()))?;
@@ -25,7 +28,8 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
 
     registry.rows("matrix_docs", "docs", "Doc", |args| {
         let documents = args.object::<Documents>(0)?;
-        Ok(Rows::new(documents.len(), move |row, _| documents.docs[row].doc.into()))
+        let rows = documents.rows_by_doc();
+        Ok(Rows::new(rows.len(), move |at, _| documents.docs[rows[at]].doc.into()))
     })?;
 
     registry.kernel("model_divided", 3, |args| {

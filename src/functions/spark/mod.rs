@@ -9,23 +9,18 @@ use serde::de::DeserializeOwned;
 
 use crate::kernels::em::EmData;
 use crate::kernels::members::{Members, SHARES, Share};
-use crate::model::{Model, Placements, Scorer};
+use crate::model::{Model, Scorer};
 use crate::sqlite::{Args, Registry};
 use block::Block;
 use sums::Sums;
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
-    registry.scalar("spark_tokenizer", 1, |args| Ok(args.object::<Model>(0)?.vocabulary.tokenizer.clone()))?;
     registry.scalar("spark_block", 2, |args| {
         let Scorer::Linear(linear) = &*args.object::<Model>(0)?.scorer else { bail!("the model is not a mixture") };
         to_blob(&Block::new(&*args.object(1)?, linear.weighting.clone()))
     })?;
     registry.kernel("spark_weights", 1, |args| from_blob::<Block>(args, 0)?.weights())?;
 
-    registry.kernel("spark_first_members", 1, |args| {
-        let placed = args.object::<Placements>(0)?;
-        Ok(Members::hard(placed.sizes.len(), placed.rows.iter().map(|row| Some(row.best.0 as usize)), 0.0))
-    })?;
     registry.scalar("spark_members_bytes", 1, |args| {
         let members = args.object::<Members>(0)?;
         let rows = members.rows.iter().map(|shares| shares.map(|share| (share.cluster, share.weight)));
