@@ -250,6 +250,7 @@ def test_the_prose_column_is_not_a_multiple_choice():
         ("t.jsonl", '{"text": "a", "x": ' + "[" * 5000 + "]" * 5000 + "}", "nested deeper than the limit"),
         ("t.json", '[{"text": "a"},\n{"text": "b"}', "ends inside an array"),
         ("t.xml", "<a><doc>x</doc>\n<doc><text>y</doc></a>", "line 2"),
+        ("t.xls", "<html><table><tr><td>text</td></tr></table></html>", "under a workbook's name"),
         ("t.xlsx", b"PK\3\4 and no more", "not a workbook"),
         ("t.sql", "CREATE TABLE t (text);\n\nINSERT INTO t VALUES (1, 2);", "line 3: table t has 1 columns"),
         ("t.sql", "CREATE TABLE a (text); CREATE TABLE b (text);", "several tables"),

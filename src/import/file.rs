@@ -60,11 +60,16 @@ impl Format {
         }
     }
 
-    fn of_text(head: &[u8], ending: &str) -> Self {
+    fn of_text(head: &[u8], ending: &str) -> Result<Self> {
         let head = String::from_utf8_lossy(head);
         let start: String = head.chars().filter(|c| !c.is_whitespace()).take(16).collect::<String>().to_lowercase();
         let starts = |openings: &[&str]| openings.iter().any(|opening| start.starts_with(opening));
-        match Self::named(ending) {
+        Ok(match Self::named(ending) {
+            Some(Self::Workbook) if starts(&["<"]) => {
+                bail!(
+                    "this is a web page or XML under a workbook's name. Open it in a spreadsheet, and save it as .xlsx"
+                )
+            }
             Some(format @ (Self::Json | Self::Xml | Self::Dump | Self::Document | Self::Vectors(_))) => format,
             _ if starts(&["{\"", "[{\"", "[\""]) => Self::Json,
             _ if starts(&["<!doctypehtml", "<html"]) => Self::Document,
@@ -74,7 +79,7 @@ impl Format {
                 Some(format) => Self::Vectors(format),
                 None => named.filter(|&named| named == Self::Csv).unwrap_or(Self::Text),
             },
-        }
+        })
     }
 }
 
@@ -102,7 +107,7 @@ pub fn open(path: &Path, reading: &Reading) -> Result<Input> {
         ensure!(!bytes.is_whole() || !bytes.head.trim_ascii().is_empty(), "the file is empty");
     }
     let format = format.or(options.separator.as_ref().map(|_| Format::Csv));
-    let format = format.unwrap_or_else(|| Format::of_text(&bytes.head, &ending(path)));
+    let format = format.map_or_else(|| Format::of_text(&bytes.head, &ending(path)), Ok)?;
     ensure!(options.query.is_none() || matches!(format, Format::Database | Format::Dump), QUERY_NEEDS);
 
     match format {
