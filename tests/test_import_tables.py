@@ -161,6 +161,7 @@ def test_a_byte_order_mark_and_a_long_cell():
         ("t.csv", "Review\n\nNothing\nThe soup was very cold\n\nFine\nThe staff were very kind\n", 4),
         ("t.csv", "May,\nComment,Note\nThe soup was cold,\nThe staff were kind,\nThe bill was wrong,\n", 3),
         ("t.txt", "The soup was cold\nPlease call, text, or write\nThe staff were kind\n", 3),
+        ("t.csv", '""\n""\n', 2),
         ("t.json", '["The soup was cold", "The staff were kind"]', 2),
     ],
 )
@@ -178,6 +179,7 @@ ANSWERS = [f"The {dish} was very cold" for dish in ("soup", "tea", "fish", "rice
         ("Customer feedback\nComment\n", []),
         ("All that our guests told us in May\nExported: 2026-06-01\nReview\n", []),
         ("Feedback\n\nComment\n", []),
+        ('Monthly report\n""\nComment\n', []),
         ("Guest survey\nWhat did you dislike?\n", []),
         ("Umfrage Mai 2026\nKommentar\n", []),
         ("Avis des clients\n\nVotre commentaire\n", []),

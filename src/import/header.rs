@@ -13,15 +13,23 @@ pub fn is_usual_name(cell: &str) -> bool {
     is_among(cell.trim(), "text id label")
 }
 
-/// The header's place among `rows`, none of which is empty. `asked` are the columns that the user named.
+/// The header's place among `rows`. `asked` are the columns that the user named.
 pub fn find(rows: &[Record], asked: &[String]) -> Option<usize> {
+    let (places, filled): (Vec<_>, Vec<_>) = rows.iter().enumerate().filter(|(_, row)| row.extent() > 0).unzip();
+    if filled.is_empty() {
+        return None;
+    }
+    find_among_filled(&filled, asked).map(|at| places[at])
+}
+
+fn find_among_filled(rows: &[&Record], asked: &[String]) -> Option<usize> {
     let is_asked = |cell: &str| asked.iter().any(|name| name.to_lowercase() == cell.to_lowercase());
     let is_known =
         |cell: &&Cell| is_usual_name(cell.trimmed()) || (is_asked(cell.trimmed()) && !is_number(cell.trimmed()));
     let known = |at: usize| rows[at].cells.iter().filter(is_known).count();
     let top = 0..rows.len().min(TITLE_ROWS);
 
-    let width = commonest(rows.iter().map(Record::extent));
+    let width = commonest(rows.iter().map(|row| row.extent()));
     if width == 1
         && let Some(place) = below_title(rows, |at| known(at) > 0)
     {
@@ -31,7 +39,7 @@ pub fn find(rows: &[Record], asked: &[String]) -> Option<usize> {
         let filled = row.cells.iter().filter(|cell| !cell.is_blank()).count();
         row.extent() < width && (filled <= 2 || filled * 2 <= width)
     };
-    let first_full = top.clone().find(|&at| !is_title(&rows[at]) || known(at) > 1).unwrap_or(0);
+    let first_full = top.clone().find(|&at| !is_title(rows[at]) || known(at) > 1).unwrap_or(0);
     // Notes can be as wide as the table. An empty row sets them apart from it.
     let is_after_gap = |at: usize| is_after_gap(rows, at);
     let to_beat = |at: usize| votes(&rows[first_full..]).max(i32::from(at > first_full + 1));
@@ -50,7 +58,7 @@ pub fn find(rows: &[Record], asked: &[String]) -> Option<usize> {
 }
 
 /// In one column no width tells a title from the header, so a row must look more like a name than the first does.
-fn below_title(rows: &[Record], is_known: impl Fn(usize) -> bool) -> Option<usize> {
+fn below_title(rows: &[&Record], is_known: impl Fn(usize) -> bool) -> Option<usize> {
     const NAMES: &str = "answer answers body comment comments content description feedback message question response responses \
          review reviews sentence subject summary title tweet";
     const TITLE_WORDS: &str = "export exported report results survey";
@@ -100,14 +108,14 @@ pub fn continued(header: &Record, rows: &[Record]) -> usize {
     )
 }
 
-fn is_after_gap(rows: &[Record], at: usize) -> bool {
+fn is_after_gap(rows: &[&Record], at: usize) -> bool {
     let Some(above) = rows[..at].last() else { return false };
     let inner_lines = above.cells.iter().map(|cell| cell.as_text().unwrap_or_default().matches('\n').count() as u64);
     rows[at].line > above.line + inner_lines.sum::<u64>() + 1
 }
 
 /// How many more columns say that the first row names the others than that it is one of them.
-fn votes(rows: &[Record]) -> i32 {
+fn votes(rows: &[&Record]) -> i32 {
     let Some((first, rest)) = rows.split_first() else { return 0 };
     let vote = |(column, cell): (usize, &Cell)| {
         let others = rest.iter().filter(|row| row.cells != first.cells).take(100);
