@@ -207,7 +207,7 @@ def test_markup_is_shown_as_text_and_fits_a_phone(explore):
 
 
 def test_a_run_is_found_by_its_number_though_another_has_that_name(explore, db):
-    run("cluster", db, "-k", 2, "--name", 1)
+    sql(db, "EXEC EM @k = 2; UPDATE ClusterRun SET Name = '1' WHERE Run = 2")
     expect(explore(db, "/?run=1").locator("ol.clusters > li:not(.left-out)")).to_have_count(3)
 
 

@@ -160,6 +160,9 @@ def test_random_edits_change_only_what_they_name_and_survive_a_refit(seed, metho
         ("Split 1, 21", "k = 21"),
         ("DropRun NULL", "say which run"),
         ("EM @clusters = 1, @name = 'main'", "cannot take its name"),
+        ("EM @name = '2'", "cannot be all digits"),
+        ("NameRun ' 007'", "cannot be all digits"),
+        ("EM @name = 'main', @where = 'Doc <= 20'", "3 of its 4 clusters would get few documents"),
         ("EM @keep = 1", "needs a --name"),
         ("EM @topics = 'Nothing: zzzz'", "'Nothing'"),
         ("PAM @classic = 1, @use_labels = 1", "cannot be steered"),
@@ -306,6 +309,94 @@ def test_a_refit_of_another_corpus_matches_by_id_or_by_words(four):
     strangers = [{**r, "id": "new " + r["id"]} for r in topic_corpus(9, topics=4)]
     run("cluster", write_csv("other.csv", strangers), "--db", DB, "--name", "main")
     assert all(clusters()[f"new {topic}-5"] == before[f"{topic}-5"] for topic in range(4))
+
+
+@pytest.mark.parametrize("options", [["--method", method] for method in METHODS] + [["--thesis", "-k", 2]])
+def test_a_few_documents_cannot_replace_a_named_run(four, options):
+    run("rename", DB, 1, "Mine")
+    more = write_csv("more.csv", [words(0), words(1)])
+    assert "import them with --corpus 'docs'" in error("cluster", more, "--db", DB, "--name", "main", *options)
+    assert sql(DB, "SELECT Run, Name FROM ClusterRun") == [(1, None), (2, "main")]
+    assert value(DB, "SELECT count(*) FROM DocText") == 80
+    run("cluster", more, "--db", DB, "--name", "main", "--fresh", *options)
+
+
+def test_a_truncated_source_drops_no_document_of_a_named_run(four):
+    assert "cannot be continued" in error("cluster", write_csv("docs.csv", four[::10]), "--name", "main", "--replace")
+    assert len(clusters()) == 80
+
+
+def test_documents_on_other_subjects_cannot_replace_a_named_run(four):
+    strangers = [f"{r['text'].replace('t', 'x')} {r['text'].split()[0]}" for r in four]
+    assert "few words in common" in error("cluster", write_csv("other.csv", strangers), "--db", DB, "--name", "main")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_k_that_was_chosen_on_a_few_documents_is_chosen_again(method):
+    records, options = topic_corpus(0, topics=4), ["--name", "main", "--method", method]
+    for step in (40, 27):
+        cluster(records[::step], *options)
+    assert "chosen again" in cluster(records, *options).stderr
+    refitted = partition(DB)
+    cluster(records, *options, "--fresh")
+    assert len(refitted) >= 4 and refitted == partition(DB)
+
+
+@pytest.mark.parametrize("script", ["EM @k = 2, @name = 'main'", "EM @name = 'main'; EXEC Merge '1,2,3'"])
+def test_a_k_that_the_user_settled_outlasts_growth(script):
+    records = topic_corpus(0, topics=4)
+    run("import", DB, write_csv("docs.csv", records[::3]))
+    sql(DB, f"EXEC {script}; EXEC EM @name = 'main'")
+    assert "chosen again" not in cluster(records, "--name", "main").stderr and len(names()) == 2
+
+
+def test_a_pin_follows_an_id_to_another_corpus_only_if_it_is_the_same_document(four):
+    run("move", DB, "0-0", "--name", "Odd")
+    run("cluster", write_csv("week2.csv", topic_corpus(9, topics=4)), "--db", DB, "--name", "main")
+    assert value(DB, "SELECT sum(Pinned) FROM DocCluster") == 0
+    reworded = [{**four[0], "text": words(0)}, *four[1:]]
+    run("cluster", write_csv("week3.csv", reworded), "--db", DB, "--name", "main")
+    assert sql(DB, "SELECT Name, ClusterName FROM DocCluster WHERE Pinned") == [("0-0", "Odd")]
+
+
+def test_a_refit_names_the_options_that_it_lacks():
+    cluster(topic_corpus(0), "-k", 3, "--name", "main", "--method", "pam", "--where", "Doc > 5")
+    assert "Run 1 had --where 'Doc > 5' --method pam," in run("cluster", DB, "--name", "main").stderr
+    assert "inherit" not in run("cluster", DB, "--name", "main").stderr
+
+
+@pytest.mark.parametrize("edit", [["merge", DB, 1, 2], ["split", DB, 1], ["move", DB, "1-0", "--to", 1]])
+def test_an_edit_never_retires_a_cluster_that_waits_for_assign(four, edit):
+    run("move", DB, "0-0", "--name", "Odd")
+    sql(DB, "UPDATE DocText SET Text = Text || ' please' WHERE Name = '0-0'")
+    assert "cluster 5 would be lost" in error(*edit)
+    run("assign", DB)
+    run(*edit)
+    assert names()[clusters()["0-0"]] == "Odd"
+
+
+def test_a_move_finds_a_name_in_any_letter_case(four):
+    sql(DB, "EXEC Move '0-0', @name = 'Odd'; EXEC Move '0-1', @name = 'odd'")
+    assert clusters()["0-0"] == clusters()["0-1"] == 5
+
+
+def test_undo_refuses_an_edit_that_a_later_one_keeps(four):
+    sql(DB, "EXEC Rename 1, 'A'; EXEC Rename 2, 'B'; EXEC UseRun 2")
+    assert "run 3 builds on run 2" in error("undo", DB)
+
+
+def test_digits_always_mean_a_runs_number(four):
+    sql(DB, "EXEC EM @k = 2; UPDATE ClusterRun SET Name = '1' WHERE Run = 2")
+    run("drop-run", DB, 1)
+    assert sql(DB, "SELECT Run FROM ClusterRun") == [(2,)]
+
+
+@pytest.mark.parametrize("command", [["cluster", "-k", 2], ["sweep"], ["classify"]])
+def test_no_command_guesses_among_several_corpora(four, command):
+    run("import", DB, write_csv("other.csv", four), "--corpus", "other")
+    message = error(command[0], DB, *command[1:])
+    assert "several corpora: docs, other" in message and "The current run is of docs" in message
+    run(command[0], DB, *command[1:], "--corpus", "other")
 
 
 def test_a_run_can_be_named_after_its_edits():

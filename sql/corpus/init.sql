@@ -20,7 +20,9 @@ BEGIN
     IF (@count = 0)
         THROW 'there are no documents: import some, or insert DocText or DocWord rows';
     IF (@corpus IS NULL AND @count > 1)
-        THROW 'this database has several corpora: ' || @names || '. Choose one with --corpus (@corpus in SQL)';
+        THROW 'this database has several corpora: ' || @names || '. Choose one with --corpus (@corpus in SQL)'
+              || coalesce((SELECT '. The current run is of ' || Corpus
+                           FROM docword_state JOIN ClusterRun ON Run = CurrentRun), '');
     IF (@corpus NOT IN (SELECT Corpus FROM docword_corpus))
         THROW 'there is no corpus named ' || @corpus || '. The corpora are ' || @names;
 

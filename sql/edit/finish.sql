@@ -18,6 +18,9 @@ BEGIN
 
     SET @docs, @known = NULL, NULL;
     EXEC Run_PlaceDeferred @run, @corpus;
+
+    -- The clusters are now the user's own, so no refit may choose k again.
+    UPDATE ClusterRun SET Selection = json_set(Selection, '$.k_chosen_on', NULL) WHERE Run = @run;
     EXEC Edit_Report @run;
 END
 

@@ -15,8 +15,7 @@ CREATE PROCEDURE NameRun
 AS
 BEGIN
     EXEC Run_Find @run OUTPUT;
-    IF (coalesce(trim(@name), '') = '')
-        THROW 'a run''s name cannot be empty';
+    EXEC Run_CheckName @name;
     DECLARE @holder int = (SELECT Run FROM ClusterRun WHERE Name = @name AND Run <> @run);
     IF (@holder IS NOT NULL)
         THROW printf('run %d has the name %s already', @holder, @name);
@@ -42,8 +41,10 @@ BEGIN
     IF (@run IS NULL)
         THROW 'say which run to drop, by its name or number';
     EXEC Run_Find @run OUTPUT;
+    DECLARE @name text = (SELECT Name FROM ClusterRun WHERE Run = @run);
     DELETE FROM ClusterRun WHERE Run = @run;
     PRINT printf('Dropped run %d.', @run);
+    PRINT (SELECT printf('The name %s returns to run %d.', Name, Run) FROM ClusterRun WHERE Name = @name);
     SET @run = SELECT CurrentRun FROM docword_state;
     RETURN @run;
 END
@@ -58,6 +59,9 @@ BEGIN
     SET @parent, @edit = SELECT Parent, Edit FROM ClusterRun WHERE Run = @run;
     IF (@parent IS NULL)
         THROW printf('there is nothing to undo, as no run comes before run %d. DropRun deletes a run', @run);
+    DECLARE @heir int = (SELECT max(Run) FROM ClusterRun WHERE Parent = @run AND Kind IN ('edit', 'refit'));
+    IF (@heir IS NOT NULL)
+        THROW printf('run %d builds on run %d, and would keep its changes: undo that one first', @heir, @run);
 
     DELETE FROM ClusterRun WHERE Run = @run;
     PRINT printf('Dropped run %d%s, and returned to run %d.', @run, ', which ' || @edit, @parent);

@@ -9,6 +9,7 @@ AS
 BEGIN
     EXEC Corpus_Refresh;
     EXEC Run_Find @run OUTPUT;
+    EXEC Edit_CheckPlaced @run;
     IF (@clusters IS NOT NULL)
         EXEC Run_FindClusters @run, @clusters OUTPUT;
     IF (@cluster IS NOT NULL)

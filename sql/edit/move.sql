@@ -11,8 +11,9 @@ AS
 BEGIN
     EXEC Corpus_Refresh;
     EXEC Run_Find @run OUTPUT;
+    EXEC Edit_CheckPlaced @run;
     IF (@cluster IS NULL)
-        SET @cluster = SELECT min(Cluster) FROM docword_cluster WHERE Run = @run AND Name = @name;
+        SET @cluster = SELECT min(Cluster) FROM docword_cluster WHERE Run = @run AND Name = @name COLLATE NOCASE;
     ELSE
         EXEC Run_FindCluster @run, @cluster OUTPUT;
     EXEC Move_Select @run, @docs, @where, @proposal;

@@ -9,6 +9,7 @@ AS
 BEGIN
     EXEC Corpus_Refresh;
     EXEC Run_Find @run OUTPUT;
+    EXEC Edit_CheckPlaced @run;
     EXEC Run_FindCluster @run, @cluster OUTPUT;
 
     DECLARE @model object, @parts object, @placed object;

@@ -26,6 +26,18 @@ BEGIN
     UPDATE docword_state SET CurrentRun = @run, Stamp = random();
 END
 
+-- An edit retires every empty cluster, so it must not meet one whose documents only wait for Assign.
+CREATE PROCEDURE Edit_CheckPlaced
+    @run int
+READ ONLY
+AS
+BEGIN
+    DECLARE @empty int = (SELECT min(Cluster) FROM docword_cluster WHERE Run = @run AND Size = 0);
+    IF (@empty IS NOT NULL AND EXISTS (SELECT 1 FROM docword_member WHERE Run = @run AND Status = 'edited'))
+        THROW printf('cluster %d would be lost, as it is empty while edited documents wait for their clusters. '
+                  || 'Place them first, with docword assign or EXEC Assign', @empty);
+END
+
 -- Copies one run's rows of a table to another run.
 CREATE PROCEDURE Edit_Copy
     @table  text,
@@ -56,6 +68,6 @@ BEGIN
     IF (coalesce(trim(@name), '') = '')
         THROW 'a cluster''s name cannot be empty';
     PRINT (SELECT printf('Cluster %d has that name too. Merge joins clusters.', Cluster) FROM docword_cluster
-           WHERE Run = @run AND Cluster <> @cluster AND Name = @name);
+           WHERE Run = @run AND Cluster <> @cluster AND Name = @name COLLATE NOCASE);
     UPDATE docword_cluster SET Name = @name, Renamed = 1 WHERE Run = @run AND Cluster = @cluster;
 END

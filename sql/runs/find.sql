@@ -7,6 +7,18 @@ BEGIN
     SET @run = run_number(@run);
 END
 
+-- Refuses a name by which a run could not be found.
+CREATE PROCEDURE Run_CheckName
+    @name text
+READ ONLY
+AS
+BEGIN
+    IF (coalesce(trim(@name), '') = '')
+        THROW 'a run''s name cannot be empty';
+    IF (trim(@name) NOT GLOB '*[^0-9]*')
+        THROW printf('a run''s name cannot be all digits, like a run''s number: try run-%s', trim(@name));
+END
+
 -- Turns a cluster's number or name into its number.
 CREATE PROCEDURE Run_FindCluster
     @run     int,

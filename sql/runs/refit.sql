@@ -1,6 +1,5 @@
 -- Finds the run that a fit under @name continues, if any, and fills the temporary table
--- docword_earlier with each selected document's place in it. One that the run lacks is placed by
--- the run's model.
+-- docword_earlier with each selected document's place in it.
 CREATE PROCEDURE Refit_Recall
     @corpus  text,
     @name    text,
@@ -8,11 +7,22 @@ CREATE PROCEDURE Refit_Recall
     @earlier int OUTPUT
 AS
 BEGIN
+    IF (@name IS NOT NULL)
+        EXEC Refit_CheckName @name;
     SET @earlier = SELECT Run FROM ClusterRun WHERE Name = @name AND NOT @fresh;
     IF (@earlier IS NULL)
         RETURN;
     EXEC Refit_LookUp @earlier, @corpus;
+    EXEC Refit_PlaceNew @earlier, @corpus;
+    EXEC Refit_Check @earlier, @corpus;
+END
 
+-- Adds to docword_earlier the selected documents that a run lacks, each where the run's model places it.
+CREATE PROCEDURE Refit_PlaceNew
+    @earlier int,
+    @corpus  text
+AS
+BEGIN
     DECLARE @model object, @numbering object, @docs object;
     EXEC Run_ClearBatch;
     INSERT INTO docword_batch SELECT Doc FROM docword_selected WHERE Doc NOT IN (SELECT Doc FROM docword_earlier);
@@ -131,14 +141,7 @@ CREATE PROCEDURE Refit_CarryEdits
     @earlier int
 AS
 BEGIN
-    INSERT OR IGNORE INTO docword_pin (Run, Doc, Cluster)
-    SELECT @run, coalesce(namesake.Doc, d.Doc), p.Cluster
-    FROM docword_pin p
-    JOIN DocText d ON d.Doc = p.Doc
-    LEFT JOIN DocText namesake ON namesake.Name = d.Name
-        AND namesake.Corpus = (SELECT Corpus FROM ClusterRun WHERE Run = @run)
-    WHERE p.Run = @earlier;
-
+    EXEC Refit_CarryPins @run, @earlier;
     INSERT OR IGNORE INTO docword_cluster (Run, Cluster, Size)
     SELECT DISTINCT @run, Cluster, 0 FROM docword_pin WHERE Run = @run AND Doc IN docword_selected;
 
@@ -153,6 +156,29 @@ BEGIN
     )
     UPDATE docword_cluster SET Name = Latest.Name, Renamed = Latest.Renamed
     FROM Latest WHERE Run = @run AND docword_cluster.Cluster = Latest.Cluster;
+END
+
+-- Copies the pins. One on a document of another corpus passes to its namesake, if one of the two texts holds
+-- the other, or if nearly all namesakes' texts do. Otherwise the ids may be mere row numbers, and the pin waits.
+CREATE PROCEDURE Refit_CarryPins
+    @run     int,
+    @earlier int
+AS
+BEGIN
+    DECLARE @corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @run);
+    INSERT INTO docword_pin (Run, Doc, Cluster) SELECT @run, Doc, Cluster FROM docword_pin WHERE Run = @earlier;
+    IF (NOT EXISTS (SELECT 1 FROM docword_pin CROSS JOIN DocText USING (Doc) WHERE Run = @run AND Corpus <> @corpus))
+        RETURN;
+
+    WITH Pair AS (
+        SELECT old.Corpus, old.Doc AS Was, new.Doc,
+               coalesce(instr(new.Text, old.Text) OR instr(old.Text, new.Text), 1) AS Agrees
+        FROM DocText new CROSS JOIN DocText old ON old.Name = new.Name AND old.Corpus <> @corpus
+        WHERE new.Corpus = @corpus
+    ),
+    Judged AS (SELECT Was, Doc, Agrees OR avg(Agrees) OVER (PARTITION BY Corpus) >= 0.9 AS IsSame FROM Pair)
+    UPDATE OR IGNORE docword_pin SET Doc = j.Doc
+    FROM Judged j WHERE Run = @run AND docword_pin.Doc = j.Was AND j.IsSame;
 END
 
 -- Drops all but the newest @keep runs that were given a name.

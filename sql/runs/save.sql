@@ -19,6 +19,7 @@ BEGIN
     EXEC Run_Model @corpus, @docs, @scorer, @members, @fill_empty, @model OUTPUT, @placed OUTPUT;
     EXEC Refit_Recall @corpus, @name, @fresh, @earlier OUTPUT;
     EXEC Run_Create @method, @corpus, @earlier, @run OUTPUT, @seed, @name, @keep;
+    EXEC Refit_Remember @run, @docs;
 
     IF (@earlier IS NULL)
         EXEC Run_Number @run, @placed;
@@ -40,7 +41,10 @@ BEGIN
     EXEC Run_PlaceDeferred @run, @corpus;
     EXEC Answers_Report @run;
     IF (@earlier IS NOT NULL)
+    BEGIN
         EXEC Refit_Report @run, @earlier;
+        EXEC Refit_NoteOmissions @run, @earlier;
+    END
     UPDATE docword_state SET CurrentRun = @run;
     IF (@keep IS NOT NULL)
         EXEC Refit_Prune @name, @keep;
@@ -82,13 +86,8 @@ AS
 BEGIN
     DECLARE @selection text = (SELECT Selection FROM docword_selection);
     DECLARE @within int = json_extract(@selection, '$.within');
-    IF (trim(@name) = '')
-        THROW 'a run''s name cannot be empty';
     IF (@keep IS NOT NULL AND (@keep < 1 OR @name IS NULL))
         THROW '--keep (@keep) must be at least 1, and needs a --name (@name)';
-    IF (@name = (SELECT GivenName FROM ClusterRun WHERE Run = @within))
-        THROW printf('a run within %s cannot take its name, which would lose the other clusters: choose another',
-                     @name);
 
     IF (coalesce(@earlier, @within) IS NULL)
         PRINT (SELECT printf('This run starts afresh, without the edits of run %d. To carry them over, ', Run)

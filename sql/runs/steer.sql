@@ -64,6 +64,16 @@ BEGIN
     IF (NOT EXISTS (SELECT 1 FROM ClusterRun WHERE Run = @earlier AND coalesce(@k, K) IN (K, AskedK)))
         RETURN;
 
+    -- A k that was chosen on a few documents says nothing of twice as many.
+    DECLARE @chosen_on int = (SELECT json_extract(Selection, '$.k_chosen_on') FROM ClusterRun
+                              WHERE Run = @earlier AND @k IS NULL);
+    IF (@chosen_on < 100 AND matrix_documents(@docs) >= 2 * @chosen_on)
+    BEGIN
+        PRINT printf('The k of run %d was chosen on only %d documents, so it is chosen again.', @earlier, @chosen_on);
+        RETURN;
+    END
+    UPDATE docword_selection SET Selection = json_set(Selection, '$.k_chosen_on', @chosen_on);
+
     INSERT INTO docword_start (Doc, Part, IsHeld)
     SELECT e.Doc, e.Component, p.Doc IS NOT NULL
     FROM docword_earlier e LEFT JOIN docword_pin p ON p.Run = @earlier AND p.Doc = e.Was

@@ -13,10 +13,10 @@ pub struct Run {
 }
 
 impl Run {
-    /// NULL means the current run. Text is a name first, and a number only if no run has that name.
+    /// NULL means the current run. Digits always mean a number, since no name may be all digits.
     pub fn find(connection: &Connection, wanted: &Value) -> Result<Self> {
         let sql = "SELECT Run, Corpus FROM ClusterRun
-                   WHERE Run = coalesce((SELECT Run FROM ClusterRun WHERE Name = ?1 AND typeof(?1) = 'text'),
+                   WHERE Run = coalesce((SELECT Run FROM ClusterRun WHERE Name = ?1 AND ?1 GLOB '*[^0-9]*'),
                                         ?1, (SELECT CurrentRun FROM docword_state))";
         let found = connection.query_one(sql, [wanted], |row| Ok(Self { number: row.get(0)?, corpus: row.get(1)? }));
         if let Some(run) = found.optional()? {
