@@ -331,6 +331,20 @@ def test_documents_on_other_subjects_cannot_replace_a_named_run(four):
     assert "few words in common" in error("cluster", write_csv("other.csv", strangers), "--db", DB, "--name", "main")
 
 
+def test_blank_answers_to_another_question_are_not_a_runs_documents(four):
+    answers = [{**r, "text": "" if i % 4 else r["text"].replace("t", "x")} for i, r in enumerate(four)]
+    assert "cannot be continued" in error("cluster", write_csv("q2.csv", answers), "--db", DB, "--name", "main")
+
+
+def test_a_refit_tells_of_a_label_that_a_pin_overrules():
+    options = ["--use-labels", "--name", "main"]
+    cluster(topic_corpus(0), *options)
+    run("merge", DB, "topic 1", "topic 2")
+    assert "Earlier pins" not in run("cluster", DB, *options).stderr
+    sql(DB, "UPDATE DocText SET Label = 'topic 0' WHERE Name = '1-0'")
+    assert "another label (1, such as 1-0)" in run("cluster", DB, *options).stderr
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_k_that_was_chosen_on_a_few_documents_is_chosen_again(method):
     records, options = topic_corpus(0, topics=4), ["--name", "main", "--method", method]

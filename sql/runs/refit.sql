@@ -60,7 +60,8 @@ BEGIN
         CROSS JOIN DocText d ON d.Doc = s.Doc
         CROSS JOIN DocText namesake ON namesake.Name = d.Name AND namesake.Corpus = @earlier_corpus
         CROSS JOIN docword_member m ON m.Run = @earlier AND m.Doc = namesake.Doc
-        WHERE m.Cluster IS NOT NULL AND coalesce(instr(d.Text, namesake.Text) OR instr(namesake.Text, d.Text), 1);
+        WHERE m.Cluster IS NOT NULL AND d.Text IS NOT ''
+          AND coalesce(instr(d.Text, namesake.Text) OR instr(namesake.Text, d.Text), 1);
 END
 
 -- Gives each component the number of the earlier cluster that it continues, and the others new numbers.
@@ -174,7 +175,7 @@ BEGIN
         SELECT old.Corpus, old.Doc AS Was, new.Doc,
                coalesce(instr(new.Text, old.Text) OR instr(old.Text, new.Text), 1) AS Agrees
         FROM DocText new CROSS JOIN DocText old ON old.Name = new.Name AND old.Corpus <> @corpus
-        WHERE new.Corpus = @corpus
+        WHERE new.Corpus = @corpus AND (new.Text IS '') = (old.Text IS '')
     ),
     Judged AS (SELECT Was, Doc, Agrees OR avg(Agrees) OVER (PARTITION BY Corpus) >= 0.9 AS IsSame FROM Pair)
     UPDATE OR IGNORE docword_pin SET Doc = j.Doc

@@ -49,7 +49,8 @@ BEGIN
 END
 
 -- How alike the selected documents and a run's are: the cosine of their stems' document frequencies,
--- in up to 2,000 of each. NULL if either has no stems.
+-- in up to 2,000 of each. No document is paired with itself, or small sets would always seem unlike.
+-- NULL if there is nothing to compare.
 CREATE PROCEDURE Refit_Likeness
     @run      int,
     @likeness float OUTPUT
@@ -71,7 +72,7 @@ BEGIN
             FROM Drawn CROSS JOIN DocWord USING (Doc) CROSS JOIN WordText USING (Word)
             WHERE Turn <= 2000 AND Stem IS NOT NULL GROUP BY Stem
         )
-        SELECT total(Old * New) / sqrt(total(Old * Old) * total(New * New)) FROM Frequency;
+        SELECT total(Old * New) / sqrt(total(Old * (Old - 1)) * total(New * (New - 1))) FROM Frequency;
 END
 
 -- Notes in a run's Selection what a later refit must know: how many documents it was fitted on, and

@@ -247,6 +247,18 @@ BEGIN
     INSERT OR IGNORE INTO docword_pin (Run, Doc, Cluster)
     SELECT @run, Doc, Part FROM docword_guide WHERE IsLabel AND Part IS NOT NULL;
 
+    -- A label that has changed looks just like a document that was moved, and the move must win.
+    PRINT (SELECT printf('Earlier pins keep labelled documents in the cluster of another label (%d, such as %s). '
+                      || 'Move changes a pin.', count(*), min(d.Name))
+           FROM docword_guide g
+           CROSS JOIN docword_pin p ON p.Run = @run AND p.Doc = g.Doc
+           CROSS JOIN docword_cluster c ON c.Run = @run AND c.Cluster = p.Cluster
+           CROSS JOIN DocText d ON d.Doc = g.Doc
+           WHERE g.IsLabel AND c.Name <> g.Topic AND c.Name IN (SELECT Topic FROM docword_guide)
+             AND g.Topic IN (SELECT Name FROM docword_cluster WHERE Run = @run AND Cluster IN (
+                                 SELECT Cluster FROM docword_pin WHERE Run = @run))
+           GROUP BY g.IsLabel);
+
     -- Those that a sample left out go with the others of their label.
     INSERT OR IGNORE INTO docword_pin (Run, Doc, Cluster)
     WITH Labelled AS (SELECT Topic, min(Part) AS Cluster FROM docword_guide WHERE IsLabel GROUP BY Topic)
