@@ -38,7 +38,7 @@ BEGIN
 
     IF (2 * @alive <= @k)
         SET @fault = printf('%d of its %d clusters would get few documents or none', @k - @alive, @k);
-    ELSE IF (@likeness < 0.5)
+    ELSE IF (@likeness < 0.4)
         SET @fault = 'they have few words in common';
     ELSE
         RETURN;
