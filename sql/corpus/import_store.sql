@@ -60,8 +60,9 @@ END
 
 -- Stores a whole source in a corpus that is still empty, so that there is nothing to compare.
 --
--- Our triggers on INSERT would triple the cost, and have nothing to find here. They are set aside
--- meanwhile. No other client can see that, and a failure brings them back with all else.
+-- Our triggers on INSERT would triple the cost, and have nothing to tell here: a corpus with no
+-- tokeniser yet is counted whole. They are set aside meanwhile. No other client can see that, and
+-- a failure brings them back with all else.
 CREATE PROCEDURE Import_Fill
     @source object,
     @corpus text,
@@ -83,9 +84,9 @@ BEGIN
     DECLARE @batch object = source_next(@source);
     WHILE (is_object(@batch))
     BEGIN
-        INSERT INTO DocText (Doc, Corpus, Name, Text, Label, Fields)
+        INSERT OR FAIL INTO DocText (Doc, Corpus, Name, Text, Label, Fields)
         SELECT @last + Position, @corpus, Name, Text, Label, Fields FROM batch_documents(@batch);
-        INSERT INTO docword_imported (Doc, Import, Position)
+        INSERT OR FAIL INTO docword_imported (Doc, Import, Position)
         SELECT @last + Position, @import, Position FROM batch_documents(@batch);
         EXEC Import_Labels @batch, @corpus;
 
@@ -94,7 +95,6 @@ BEGIN
         SET @batch = source_next(@source);
     END
 
-    INSERT INTO docword_change (Doc, Kind) SELECT Doc, 0 FROM docword_imported WHERE Doc > @last;
     WHILE (json_array_length(@triggers) > 0)
     BEGIN
         EXEC (json_extract(@triggers, '$[0]'));

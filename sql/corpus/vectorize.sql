@@ -54,44 +54,10 @@ BEGIN
     FROM list_entries(@synonym);
 END
 
--- Counts the words of a corpus's new and edited documents; of all of them, if its tokeniser has changed.
-CREATE PROCEDURE Vectorize_Corpus
-    @corpus     text,
-    @all_counts object OUTPUT
-AS
-BEGIN
-    CREATE TEMP TABLE IF NOT EXISTS docword_uncounted (Doc INTEGER PRIMARY KEY);
-    DELETE FROM docword_uncounted;
-    INSERT OR IGNORE INTO docword_uncounted
-    SELECT d.Doc FROM docword_change c CROSS JOIN DocText d ON d.Doc = c.Doc
-    WHERE c.Kind <> 2 AND d.Corpus = @corpus;
-
-    DECLARE @language text, @tokenizer text;
-    DECLARE @previous text = (SELECT Tokenizer FROM docword_corpus WHERE Corpus = @corpus);
-    EXEC Vectorize_Language @corpus, @language OUTPUT;
-    EXEC Vectorize_Tokenizer @corpus, @language, @tokenizer OUTPUT;
-
-    IF (@tokenizer <> @previous)
-    BEGIN
-        INSERT OR IGNORE INTO docword_uncounted SELECT Doc FROM DocText WHERE Corpus = @corpus AND Text IS NOT NULL;
-        DELETE FROM DocWord WHERE Doc IN (SELECT Doc FROM DocText WHERE Corpus = @corpus AND Text IS NOT NULL);
-        UPDATE WordText SET Spellings = NULL WHERE Corpus = @corpus;
-    END
-
-    IF (EXISTS (SELECT 1 FROM docword_uncounted))
-        EXEC Vectorize_Count @corpus, @tokenizer, @all_counts OUTPUT;
-
-    IF (@tokenizer IS NOT @previous)
-    BEGIN
-        IF (@previous IS NOT NULL)
-            DELETE FROM WordText WHERE Corpus = @corpus AND Spellings IS NULL;
-        UPDATE docword_corpus SET Tokenizer = @tokenizer, Stamp = random() WHERE Corpus = @corpus;
-    END
-END
-
 -- Gives the language that the user chose, or else detects it, and keeps StopWord in step with it.
 CREATE PROCEDURE Vectorize_Language
     @corpus   text,
+    @changed  int,  -- how many texts have been added, edited or deleted
     @language text OUTPUT
 AS
 BEGIN
@@ -102,8 +68,6 @@ BEGIN
     IF (@language IS NULL)
     BEGIN
         -- Detection reads every text, so a large corpus waits until a tenth of it has changed.
-        DECLARE @changed int = (SELECT count(*) FROM docword_uncounted)
-            + (SELECT count(*) FROM docword_change WHERE Kind = 1 AND Doc NOT IN docword_uncounted);
         SET @language, @countdown = @old, coalesce(@stored_countdown, 0) - @changed;
         IF (@countdown <= 0)
         BEGIN
@@ -155,50 +119,4 @@ BEGIN
             '$.synonyms', json((SELECT json_group_array(json_array(Text, Means)) FROM Synonym)),
             '$.terms', json((SELECT json_group_array(Text) FROM Term)))
         FROM docword_corpus WHERE Corpus = @corpus;
-END
-
--- Fills DocWord and WordText for the documents in docword_uncounted (thesis 5.2.1).
--- Another thread counts one batch while SQLite stores the batch before it.
-CREATE PROCEDURE Vectorize_Count
-    @corpus     text,
-    @tokenizer  text,
-    @all_counts object OUTPUT
-AS
-BEGIN
-    DECLARE @counter object = word_counter(
-        @tokenizer,
-        (SELECT word_list(Word, Stem) FROM WordText WHERE Corpus = @corpus),
-        (SELECT max(coalesce(max(Word), 0), 0) + 1 FROM WordText));
-
-    DECLARE @total int = (SELECT count(*) FROM docword_uncounted), @done int = 0;
-    DECLARE @texts object, @counting object, @counted object;
-    DECLARE @last int = -9223372036854775807, @batch_size int = 64, @read int = 1;
-
-    WHILE (@read > 0)
-    BEGIN
-        SET @texts, @last, @read =
-            SELECT text_batch(d.Doc, d.Text), max(d.Doc), count(*)
-            FROM (SELECT Doc FROM docword_uncounted WHERE Doc > @last ORDER BY Doc LIMIT @batch_size) b
-            CROSS JOIN DocText d ON d.Doc = b.Doc;
-        SET @counting = count_words(@counter, @texts);
-
-        INSERT INTO DocWord (Doc, Word, Weight) SELECT Doc, Word, Weight FROM counted_words(@counted);
-        SET @counted = @counting;
-
-        -- Grow the batch toward a megabyte of text.
-        SET @batch_size = max(8, min(2 * @batch_size, @batch_size * 1000000 / (text_bytes(@texts) + 1)));
-        SET @done = @done + @read;
-        PROGRESS 'Counting words', @done, @total;
-    END
-
-    SET @all_counts = all_counted(@counter);
-
-    INSERT INTO WordText (Word, Corpus, Stem, Text, Spellings)
-    SELECT Word, @corpus, Stem, Text, Spellings FROM new_words(@counter);
-
-    UPDATE WordText
-    SET Text = commonest_spelling(WordText.Text, WordText.Spellings, met.Text, met.Spellings),
-        Spellings = joined_spellings(WordText.Text, WordText.Spellings, met.Text, met.Spellings)
-    FROM old_words(@counter) met
-    WHERE WordText.Word = met.Word;
 END

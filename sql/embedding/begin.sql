@@ -24,8 +24,7 @@ BEGIN
     -- Texts with the same words may differ in their embeddings, so only an impossible k is refused at once.
     DECLARE @unchecked numeric;
     EXEC Run_Begin @unchecked OUTPUT, @corpus OUTPUT, @docs OUTPUT, *;
-    IF (@k <> CAST(@k AS INTEGER) OR @k NOT BETWEEN 1 AND matrix_documents(@docs))
-        EXEC Run_CheckK @docs, @k OUTPUT;
+    EXEC Run_RefuseK @docs, @k;
 
     IF (NOT @mixes)
         SET @embedding_weight = 1;

@@ -79,7 +79,7 @@ BEGIN
     WHILE (@done < @total)
     BEGIN
         PROGRESS 'Embedding', @done, @total;
-        SET @texts = SELECT texts_to_embed(Doc, Text) FROM docword_unembedded CROSS JOIN DocText USING (Doc)
+        SET @texts = SELECT text_batch(Doc, Text) FROM docword_unembedded CROSS JOIN DocText USING (Doc)
                      WHERE Position BETWEEN @done + 1 AND @done + @batch_size;
         INSERT OR REPLACE INTO docword_embedding (Doc, Embedder, Digest, Vector)
         SELECT Doc, @embedder, Digest, Vector FROM embedded_texts(@encoder, @texts);

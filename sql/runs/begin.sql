@@ -45,17 +45,18 @@ CREATE PROCEDURE Run_Counts
     @counted object = NULL
 AS
 BEGIN
-    DECLARE @non_answers object;
-    EXEC Answers_List @corpus, @non_answers OUTPUT;
-
     SET @counts = NULL;
     IF (is_object(@counted))
-        SET @counts = counted_counts(@counted, (SELECT doc_list(Doc) FROM docword_selected LEFT JOIN DocText USING (Doc)
-                                                WHERE NOT is_non_answer(@non_answers, Text)));
-    IF (NOT is_object(@counts))
-        SET @counts = SELECT doc_counts(w.Doc, w.Word, w.Weight)
-                      FROM docword_selected s LEFT JOIN DocText d ON d.Doc = s.Doc CROSS JOIN DocWord w ON w.Doc = s.Doc
-                      WHERE NOT is_non_answer(@non_answers, d.Text);
+        SET @counts, @words = SELECT counted_counts(@counted, doc_list(Doc)), counted_stems(@counted)
+                              FROM docword_selected;
+    IF (is_object(@counts))
+        RETURN;
+
+    DECLARE @non_answers object;
+    EXEC Answers_List @corpus, @non_answers OUTPUT;
+    SET @counts = SELECT doc_counts(w.Doc, w.Word, w.Weight)
+                  FROM docword_selected s LEFT JOIN DocText d ON d.Doc = s.Doc CROSS JOIN DocWord w ON w.Doc = s.Doc
+                  WHERE NOT is_non_answer(@non_answers, d.Text);
 
     -- Words inserted by hand need name no corpus, and no stem.
     DECLARE @has_text bit = (SELECT HasText FROM docword_corpus WHERE Corpus = @corpus);
@@ -69,11 +70,21 @@ CREATE PROCEDURE Run_CheckK
     @k    numeric OUTPUT
 AS
 BEGIN
-    DECLARE @n int = matrix_documents(@docs), @distinct int = matrix_distinct(@docs);
-    IF (@k <> CAST(@k AS INTEGER) OR @k NOT BETWEEN 1 AND @n)
-        THROW printf('k = %s cannot be met: k must be a whole number from 1 to %d, '
-                  || 'as there are %d documents with a usable word', @k, @n, @n);
+    EXEC Run_RefuseK @docs, @k;
+    DECLARE @distinct int = matrix_distinct(@docs);
     IF (@k > @distinct)
         PRINT printf('Only %d clusters exist, since the other documents are copies.', @distinct);
     SET @k = min(CAST(@k AS INTEGER), @distinct);
+END
+
+-- Fails unless k is NULL, or a whole number from 1 to the number of documents.
+CREATE PROCEDURE Run_RefuseK
+    @docs object,
+    @k    numeric
+AS
+BEGIN
+    DECLARE @n int = matrix_documents(@docs);
+    IF (@k <> CAST(@k AS INTEGER) OR @k NOT BETWEEN 1 AND @n)
+        THROW printf('k = %s cannot be met: k must be a whole number from 1 to %d, '
+                  || 'as there are %d documents with a usable word', @k, @n, @n);
 END

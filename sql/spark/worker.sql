@@ -7,14 +7,14 @@ CREATE PROCEDURE Spark_Matrix
 AS
 BEGIN
     -- A worker has no corpus, so it knows only the non-answers that apply to all.
-    DECLARE @non_answers object, @texts object;
+    DECLARE @non_answers object;
     EXEC Answers_List '', @non_answers OUTPUT;
-    SET @texts = SELECT text_batch(Doc, Text) FROM docword_spark_text WHERE NOT is_non_answer(@non_answers, Text);
 
-    DECLARE @counter object = word_counter(model_tokenizer(@fitted), (SELECT word_list(NULL, NULL)), 1);
-    DECLARE @counted object = count_words(@counter, @texts);
-    DECLARE @counts object = (SELECT doc_counts(Doc, Word, Weight) FROM counted_words(@counted));
-    SET @docs = model_matrix(@fitted, @counts, (SELECT word_list(Word, Stem) FROM new_words(@counter)));
+    DECLARE @counter object = word_counter(model_tokenizer(@fitted), NULL, 1, @non_answers);
+    DECLARE @waiting int = count_words(@counter, (SELECT text_batch(Doc, Text) FROM docword_spark_text));
+    DECLARE @counted object = all_counted(@counter);
+    SET @docs = SELECT model_matrix(@fitted, counted_counts(@counted, doc_list(Doc)), counted_stems(@counted))
+                FROM docword_spark_text;
 END
 
 -- Makes a block of the texts, and gives each document the cluster that the sample's model chooses.

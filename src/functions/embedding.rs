@@ -12,6 +12,7 @@ use crate::kernels::vectors::Vectors;
 use crate::model::Model;
 use crate::sqlite::{Aggregate, Args, Registry, Value};
 use crate::text::NonAnswers;
+use crate::text::Texts;
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
     register_sources(registry)?;
@@ -34,15 +35,12 @@ fn register_sources(registry: Registry<'_>) -> Result<()> {
     registry.plain_scalar("encoder_reopen", 1, Box::new(|args| embedding::reopen(&text(args)).map(Value::object)))?;
     registry.scalar("encoder_embedder", 1, |args| Ok(args.object::<Encoder>(0)?.embedder().to_owned()))?;
 
-    registry.aggregate::<Texts>("texts_to_embed", 2)?;
     registry.rows("embedded_texts", "encoder, texts", "Doc, Digest, Vector", |args| {
         let texts = args.object::<Texts>(1)?;
-        let vectors = args.object::<Encoder>(0)?.embed(&texts.0.iter().map(|(_, text)| &**text).collect::<Vec<_>>())?;
-        let rows = texts.0.iter().zip(vectors);
+        let vectors = args.object::<Encoder>(0)?.embed(&texts.iter().map(|(_, text)| text).collect::<Vec<_>>())?;
+        let rows = texts.iter().zip(vectors);
         Ok(rows
-            .map(|((doc, text), values)| {
-                [(*doc).into(), embedding::digest(text).into(), vector::to_bytes(&values).into()]
-            })
+            .map(|((doc, text), values)| [doc.into(), embedding::digest(text).into(), vector::to_bytes(&values).into()])
             .collect())
     })?;
 
@@ -102,21 +100,6 @@ fn register_matrices(registry: Registry<'_>) -> Result<()> {
             _ => bail!("the vectors must be LSA dimensions of these documents"),
         }
     })
-}
-
-/// `texts_to_embed(Doc, Text)`.
-#[derive(Default)]
-struct Texts(Vec<(i64, String)>);
-
-impl Aggregate for Texts {
-    fn step(&mut self, args: Args<'_>) -> Result<()> {
-        self.0.push((args.get(0)?, args.text(1).unwrap_or_default().into()));
-        Ok(())
-    }
-
-    fn finish(self) -> Result<Value> {
-        Ok(Value::object(self))
-    }
 }
 
 impl Aggregate for EmbeddingList {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use foldhash::HashMap;
+use rusqlite::types::ValueRef;
 
 use crate::import::{Batch, Options, Source, one_or_more};
 use crate::kernels::counts::WordList;
@@ -28,10 +29,10 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
     registry.scalar("batch_has_labels", 1, |args| Ok(args.object::<Batch>(0)?.has_labels))?;
     registry.rows("batch_documents", "batch", "Position, Name, Text, Label, Fields", |args| {
         let batch = args.object::<Batch>(0)?;
-        Ok(Rows::new(batch.documents.len(), move |row, column| {
+        Ok(Rows::borrowed(batch.documents.len(), batch, |batch, row, column| {
             let document = &batch.documents[row];
             match column {
-                0 => (batch.offset + row + 1).into(),
+                0 => ValueRef::Integer((batch.offset + row + 1) as i64),
                 1 => document.name.as_str().into(),
                 2 => document.text.as_deref().into(),
                 3 => document.labels.first().map(String::as_str).into(),

@@ -3,6 +3,7 @@
 mod call;
 mod cdc;
 mod classify;
+mod counting;
 mod documents;
 mod em;
 mod embedding;
@@ -35,6 +36,7 @@ pub fn register(connection: &Connection) -> Result<Arc<Session>> {
     let groups = [
         cdc::register,
         classify::register,
+        counting::register,
         documents::register,
         em::register,
         embedding::register,

@@ -125,6 +125,7 @@ pub struct Counted {
     /// Sorted; those with no word are among them.
     docs: Vec<i64>,
     counts: Arc<Counts>,
+    pub words: Arc<WordList>,
     is_too_large: bool,
 }
 
@@ -132,15 +133,23 @@ impl Counted {
     /// Past this the copy is dropped, so that an import's memory stays bounded.
     const MAX_ENTRIES: usize = 12_000_000;
 
-    /// `rows` are the `Doc, Word, Weight` rows of `docs`.
-    pub fn extend(&mut self, docs: &[i64], rows: &[[i64; 3]]) -> Result<()> {
+    /// `rows` are the `Doc, Word, Weight` rows of `docs`. Those of `left_out`, which is sorted, are not kept.
+    pub fn extend(&mut self, docs: &[i64], rows: &[[i64; 3]], left_out: &[i64]) -> Result<()> {
         if self.is_too_large || self.counts.entries() + self.docs.len() > Self::MAX_ENTRIES {
             *self = Self { is_too_large: true, ..Self::default() };
         } else if let Some(counts) = Arc::get_mut(&mut self.counts) {
-            rows.iter().try_for_each(|&[doc, word, weight]| counts.push(doc, word, weight as f64))?;
+            let mut kept = rows.iter().filter(|[doc, ..]| left_out.binary_search(doc).is_err());
+            kept.try_for_each(|&[doc, word, weight]| counts.push(doc, word, weight as f64))?;
             self.docs.extend(docs);
         }
         Ok(())
+    }
+
+    /// Gives the words their stems, once all are counted.
+    pub fn name_words<'a>(&mut self, stems: impl Iterator<Item = (i64, &'a str)>) {
+        if let Some(words) = Arc::get_mut(&mut self.words).filter(|_| !self.is_too_large) {
+            stems.for_each(|(word, stem)| words.push(word, stem));
+        }
     }
 
     /// The counts of `docs`, which are sorted, if it has them all.

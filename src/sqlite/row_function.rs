@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_int};
+use std::mem::transmute;
 use std::sync::Arc;
 
 use anyhow::Result;
-use rusqlite::types::ValueRef;
+use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::vtab::{Context, Filters, IndexConstraintOp, IndexInfo, Module, VTab, VTabConnection, VTabCursor};
 use rusqlite::{Connection, ffi};
 
@@ -17,6 +18,8 @@ use super::{Value, called_by_sqlite};
 pub struct Rows {
     len: usize,
     give_cell: Box<GiveCell>,
+    /// Where there are any, they are the rows.
+    triples: Vec<[i64; 3]>,
 }
 
 type GiveCell = dyn Fn(usize, usize, &mut Context) -> rusqlite::Result<()>;
@@ -27,10 +30,22 @@ impl Rows {
         Self::fallible(len, move |row, column| Ok(cell(row, column)))
     }
 
-    /// Whole numbers go straight to SQLite, which matters for the millions that `DocWord` takes.
-    /// Nothing catches a panic here, so `cell` must have none.
-    pub fn of_integers(len: usize, cell: impl Fn(usize, usize) -> i64 + 'static) -> Self {
-        Self { len, give_cell: Box::new(move |row, column, context| context.set_result(&cell(row, column))) }
+    /// Rows of three whole numbers, by the shortest way to SQLite: `DocWord` takes millions of them.
+    pub fn of_triples(triples: Vec<[i64; 3]>) -> Self {
+        Self { len: triples.len(), triples, ..Self::default() }
+    }
+
+    /// For cells that stand in `source`, and go to SQLite with no copy of ours.
+    pub fn borrowed<S: 'static>(
+        len: usize,
+        source: S,
+        cell: impl for<'s> Fn(&'s S, usize, usize) -> ValueRef<'s> + 'static,
+    ) -> Self {
+        let give_cell = move |row, column, context: &mut Context| {
+            let cell = called_by_sqlite(|| Ok(cell(&source, row, column)))?;
+            context.set_result(&ToSqlOutput::Borrowed(cell))
+        };
+        Self { len, give_cell: Box::new(give_cell), triples: Vec::new() }
     }
 
     /// For cells that are read from the database of the function that `args` came to.
@@ -48,7 +63,7 @@ impl Rows {
     fn fallible(len: usize, cell: impl Fn(usize, usize) -> Result<Value> + 'static) -> Self {
         let give_cell =
             move |row, column, context: &mut Context| called_by_sqlite(|| Ok(context.set_result(&cell(row, column)?)?));
-        Self { len, give_cell: Box::new(give_cell) }
+        Self { len, give_cell: Box::new(give_cell), triples: Vec::new() }
     }
 }
 
@@ -79,8 +94,30 @@ fn names(list: &str) -> impl Iterator<Item = &str> {
 
 impl RowFunction {
     pub fn register(self, connection: &Connection, name: &str) -> Result<()> {
-        const MODULE: Module<Table> = Module::eponymous_only_module();
         Ok(connection.create_module(name, &MODULE, Some(Arc::new(self)))?)
+    }
+}
+
+// SAFETY: `Module` is `repr(transparent)` over `sqlite3_module`.
+const RUSQLITES: ffi::sqlite3_module = unsafe { transmute(Module::<Table>::eponymous_only_module()) };
+const MODULE: Module<Table> = unsafe { transmute(ffi::sqlite3_module { xColumn: Some(give_column), ..RUSQLITES }) };
+
+/// Gives a triple's cell itself, which takes a tenth off the time to fill `DocWord`. rusqlite gives the others.
+unsafe extern "C" fn give_column(
+    cursor: *mut ffi::sqlite3_vtab_cursor,
+    context: *mut ffi::sqlite3_context,
+    column: c_int,
+) -> c_int {
+    // SAFETY: SQLite passes a cursor that `Table::open` made, and a context that is live.
+    unsafe {
+        let Cursor { rows, row, .. } = &*cursor.cast::<Cursor<'_>>();
+        match rows.triples.get(*row).and_then(|triple| triple.get(column as usize)) {
+            Some(&number) => {
+                ffi::sqlite3_result_int64(context, number);
+                ffi::SQLITE_OK
+            }
+            None => RUSQLITES.xColumn.map_or(ffi::SQLITE_MISUSE, |usual| usual(cursor, context, column)),
+        }
     }
 }
 

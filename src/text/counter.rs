@@ -20,12 +20,13 @@ impl Texts {
         self.texts.push(text);
     }
 
-    pub fn bytes(&self) -> usize {
-        self.texts.bytes()
-    }
-
+    /// Each `Doc` with its text.
     pub fn iter(&self) -> impl Iterator<Item = (i64, &str)> {
         self.docs.iter().enumerate().map(|(position, &doc)| (doc, &self.texts[position]))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.texts.bytes()
     }
 }
 
@@ -40,6 +41,8 @@ pub struct WordCounter {
     next_word: i64,
     /// How often each form has been met.
     uses: Vec<u32>,
+    /// How often each stem is in the present text; all zero between texts.
+    tallies: Vec<u32>,
 }
 
 impl WordCounter {
@@ -47,14 +50,21 @@ impl WordCounter {
     pub fn new<'a>(tokenizer: Tokenizer, known: impl Iterator<Item = (i64, &'a str)>, next_word: i64) -> Self {
         let mut lexicon = Lexicon::with_room_for(known.size_hint().0);
         let known = known.filter(|(_, stem)| lexicon.stem_count() == lexicon.stem_number(stem));
-        Self { known: known.map(|(word, _)| word).collect(), tokenizer, lexicon, next_word, uses: Vec::new() }
+        Self {
+            known: known.map(|(word, _)| word).collect(),
+            tokenizer,
+            lexicon,
+            next_word,
+            uses: Vec::new(),
+            tallies: Vec::new(),
+        }
     }
 
     pub fn count(&mut self, texts: &Texts) -> WordCounts {
         let mut rows = Vec::with_capacity(texts.bytes() / 10);
-        let (mut forms, mut stems, mut tallies) = (Forms::default(), Vec::new(), Vec::new());
-        for (position, &doc) in texts.docs.iter().enumerate() {
-            self.tokenizer.forms(&texts.texts[position], &mut self.lexicon, &mut forms);
+        let (mut forms, mut stems, mut tallies) = (Forms::default(), Vec::new(), std::mem::take(&mut self.tallies));
+        for (doc, text) in texts.iter() {
+            self.tokenizer.forms(text, &mut self.lexicon, &mut forms);
             self.uses.resize(self.lexicon.form_count(), 0);
             // Stems stand one place up, and dropped forms are tallied at 0. That spares the loop
             // a branch that it could not predict.
@@ -74,6 +84,7 @@ impl WordCounter {
                 rows.push([doc, self.word(place as usize - 1), std::mem::take(&mut tallies[place as usize]).into()]);
             }
         }
+        self.tallies = tallies;
         WordCounts(rows)
     }
 
@@ -109,6 +120,11 @@ pub struct MetWords {
 }
 
 impl MetWords {
+    /// Each `Word` with its stem.
+    pub fn stems(&self) -> impl Iterator<Item = (i64, &str)> {
+        self.words.iter().enumerate().map(|(row, &word)| (word, self.text(row, 1)))
+    }
+
     /// A row's cell in one of the columns 1 to 3.
     #[inline]
     pub fn text(&self, row: usize, column: usize) -> &str {

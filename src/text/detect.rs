@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 use whatlang::{Detector, Script};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -49,7 +50,7 @@ impl Sample {
 
     /// The commonest language first. English, where nothing speaks for another.
     pub fn languages(&self) -> Vec<&'static Language> {
-        let texts: Vec<_> = self.0.values().filter_map(|text| Opening::read(text)).collect();
+        let texts: Vec<_> = self.0.par_iter().filter_map(|(_, text)| Opening::read(text)).collect();
         let enough = (MIN_SHARE * texts.len() as f64).ceil() as usize;
         let mut counts = vec![0; LANGUAGES.len()];
         let mut unexplained = 0;

@@ -21,7 +21,7 @@ mod tokenizer;
 pub use answers::NonAnswers;
 pub use characters::{is_han, is_unspaced};
 pub use composite::{is_abbreviation, is_address};
-pub use counter::{Texts, WordCounter, WordCounts};
+pub use counter::{MetWords, Texts, WordCounter, WordCounts};
 pub use detect::{Sample, stop_word_owners};
 pub use language::{LANGUAGES, Language, languages_named, listed_words, names_of};
 pub use lexicon::{Lexicon, PAIR_MARK};
