@@ -23,13 +23,14 @@ BEGIN
     CREATE TEMP TABLE IF NOT EXISTS docword_k_merit (K INTEGER PRIMARY KEY, Merit REAL);
     DELETE FROM docword_k_merit;
 
-    DECLARE @weights object = em_weights(@docs), @members object, @mixture object, @smoothing float, @gain float;
+    DECLARE @weights object = em_weights(@docs), @members object, @mixture object, @gain float;
+    DECLARE @smoothing float = 2, @sharpness float = 45;
     DECLARE @thrift float = 0.1 + 5.0 / max(20, matrix_documents(@docs));
     DECLARE @small bit = matrix_entries(@docs) < 50000;
     DECLARE @points object = lsa(tf_idf(@docs), @most, 2, @seed);
     EXEC Embed_Start @docs, @most, @seed, @points OUTPUT;
     EXEC KMeans_Best @points, @most, @seed, iif(@small, 5, 1), @members OUTPUT;
-    EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = 2;
+    EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = 2, *;
 
     WHILE (members_k(@members) > 1)
     BEGIN
@@ -38,8 +39,8 @@ BEGIN
 
         -- Smooth by the effective number of clusters, so that a nearly empty one earns nothing. Undo
         -- the M-step's lighter smoothing past 20 clusters, which would flatter them.
-        SET @smoothing = 2 * @k / exp(members_entropy(@members)) * max(1, sqrt(@k / 20.0));
-        EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = iif(@small, 3, 1), @smoothing = @smoothing;
+        SET @smoothing = 2 * @k / exp(members_entropy(@members)) * max(1, @k / 20.0);
+        EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = iif(@small, 3, 1), *;
 
         -- With embeddings the fit is mostly a cosine, and it is the square that grows as a likelihood does.
         SET @gain = members_fit(@members) * iif(is_embedded(@docs), abs(members_fit(@members)), 1);
@@ -50,7 +51,7 @@ BEGIN
                     / power(@k, @thrift) * iif(@k = 2, 0.85, 1));
 
         SET @mixture = em_m_step(@weights, @members, @smoothing);
-        SET @members = em_prune(@weights, @mixture, @members, 45, max(1, @k / 6));
+        SET @members = em_prune(@weights, @mixture, @members, @sharpness, max(1, @k / 6));
     END
 
     -- More clusters than this are too many to read.

@@ -1,6 +1,6 @@
--- EM for a mixture of multinomials (thesis 4.5), with four changes that make it accurate: it starts
--- from LSA, weighs every document alike, smooths toward the corpus, and leaves each document out
--- of its own score. docs/em.md has the equations. Returns the run's number.
+-- EM for a mixture of multinomials (thesis 4.5), with five changes that make it accurate: it starts
+-- from LSA, weighs every document alike, smooths toward the corpus, leaves each document out of its
+-- own score, and learns which words matter. docs/em.md has the equations. Returns the run's number.
 CREATE PROCEDURE EM
     @k         numeric = NULL,
     @max_iter  int = NULL,
@@ -20,6 +20,7 @@ CREATE PROCEDURE EM
 AS
 BEGIN
     DECLARE @docs object, @used object, @weights object, @members object, @scorer object, @exact object, @run int;
+    EXEC Steer_Check *;
     EXEC Embed_Begin @k OUTPUT, @corpus OUTPUT, @docs OUTPUT, @mixes = 1, *;
     EXEC Vectors_Truncate @docs, @used OUTPUT, *;
     EXEC EM_Weigh @used, @classic, @weighting, @weights OUTPUT;
@@ -40,10 +41,12 @@ BEGIN
     -- The model reads whole documents, so it may not place truncated ones as the fit did.
     IF (@classic OR @truncate IS NOT NULL)
         SET @exact = @members;
-    EXEC Run_Save 'em', @corpus, @docs, @scorer, @exact, @fill_empty = (NOT @classic), @run = @run OUTPUT, *;
+    DECLARE @stored object;
+    EXEC Run_Save 'em', @corpus, @docs, @scorer, @exact, @fill_empty = (NOT @classic),
+                  @run = @run OUTPUT, @stored = @stored OUTPUT, *;
 
     IF (NOT @classic)
-        SET @members = SELECT hard_members(@docs, doc_clusters(Doc, Cluster - 1)) FROM docword_member WHERE Run = @run;
+        SET @members = @stored;
     EXEC EM_Keep @docs, @weights, @members, *;
     RETURN @run;
 END

@@ -19,7 +19,17 @@ BEGIN
     IF (NOT is_object(@members))
         EXEC EM_Init @docs, @weights, @k, @seed, @members OUTPUT, @points, *;
 
-    EXEC EM_Iterate @weights, @members OUTPUT, *;
+    -- The rounds come in three stages. Each later one gives more weight to the words that tell the
+    -- clusters so far apart.
+    DECLARE @stage int = 0, @rounds int;
+    WHILE (@stage < min(3, @max_iter))
+    BEGIN
+        IF (@stage > 0)
+            SET @weights = em_focus(@weights, @members, @docs);
+        SET @rounds = (@max_iter + 2 - @stage) / 3;
+        EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = @rounds, *;
+        SET @stage = @stage + 1;
+    END
     SET @scorer = em_scorer(@weights, em_m_step(@weights, @members, @smoothing));
 END
 
@@ -36,26 +46,28 @@ CREATE PROCEDURE EM_Init
 AS
 BEGIN
     PROGRESS 'Finding a start';
-    DECLARE @sample object = @docs, @sample_size int = max(20000, 150 * @k);
+    DECLARE @sample object = @docs;
+    DECLARE @sample_size int = max(5000, 80 * @k, min(20000, matrix_documents(@docs) / 4));
     IF (matrix_documents(@docs) > 1.5 * @sample_size AND NOT is_object(@points))
     BEGIN
         SET @sample = matrix_sample(@docs, @sample_size);
         SET @weights = em_weights(@sample);
     END
 
-    DECLARE @starts int = max(1, min(16, 400000 / (matrix_entries(@docs) + (15 + @k) * matrix_documents(@docs))));
+    DECLARE @starts int = max(1, min(16, 150000 / (matrix_entries(@docs) + (15 + @k) * matrix_documents(@docs))));
+    DECLARE @usual int = iif(@starts > 1, max(16, 2 * @k), max(24, 3 * @k / 2));
     IF (NOT is_object(@points))
-        SET @points = lsa(tf_idf(@sample), min(200, max(32, iif(@starts > 1, 4, 2) * @k)), 2, @seed);
+        SET @points = lsa(tf_idf(@sample), min(200, iif(@starts > 1, max(24, 4 * @k), @usual)),
+                          iif(@k < 40, 3, 2), @seed);
 
     DECLARE @start int = 0, @dimensions int, @tried object;
     WHILE (@start < @starts)
     BEGIN
-        SET @dimensions = CASE @start % 3 WHEN 0 THEN max(iif(@starts > 1, 16, 32), 2 * @k)
-                                          WHEN 1 THEN 4 * @k ELSE @k + 1 END;
+        SET @dimensions = CASE @start % 3 WHEN 0 THEN @usual WHEN 1 THEN 4 * @k ELSE @k + 1 END;
         EXEC EM_Start @sample, @weights, first_dimensions(@points, @dimensions), @k,
                       @seed % 1000000007 * 100 + @start, @tried OUTPUT, *;
-        IF (@starts > 1 OR matrix_documents(@sample) < matrix_documents(@docs))
-            EXEC EM_Iterate @weights, @tried OUTPUT, @max_iter = 5, *;
+        IF (@starts > 1)
+            EXEC EM_Iterate @weights, @tried OUTPUT, @max_iter = 3, *;
         IF (@start = 0 OR members_fit(@tried) > members_fit(@members))
             SET @members = @tried;
         SET @start = @start + 1;
@@ -94,10 +106,10 @@ CREATE PROCEDURE EM_Iterate
     @weights   object,
     @members   object OUTPUT,
     @fixed     object = NULL,  -- documents that are held in their clusters
-    @max_iter  int = 8,
+    @max_iter  int = 7,
     @threshold float = 0.003,  -- stop when no more than this share of the documents moves
-    @smoothing float = 2,      -- A, as a multiple of the mean cluster's size; less past 20 clusters
-    @sharpness float = 45      -- what the scores are multiplied by before the softmax
+    @smoothing float = 1,      -- A, as a multiple of the mean cluster's size; less past 20 clusters
+    @sharpness float = 30      -- what the scores are multiplied by before the softmax
 AS
 BEGIN
     DECLARE @i int = 0, @mixture object, @previous object;

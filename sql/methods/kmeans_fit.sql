@@ -41,7 +41,7 @@ BEGIN
 END
 
 -- Runs k-means from several k-means++ seedings, and keeps the tightest clusters. A sample of the
--- points places the centres about as well as all of them.
+-- points places the centres about as well as all of them, and a smaller one the seeds.
 CREATE PROCEDURE KMeans_Best
     @vectors object,
     @k       int,
@@ -51,11 +51,12 @@ CREATE PROCEDURE KMeans_Best
 AS
 BEGIN
     DECLARE @sample object = sample_points(@vectors, max(1500, min(100 * @k, 2000 + 30 * @k)));
+    DECLARE @candidates object = sample_points(@sample, max(1500, 12 * @k));
     DECLARE @start int = 0, @tried object;
     WHILE (@start < @starts)
     BEGIN
-        SET @tried = kmeans_assign(@sample, kmeans_seeds(@sample, @k, @seed % 1000000007 * 1000 + @start));
-        EXEC KMeans_Iterate @sample, 15, 0.01, @tried OUTPUT;
+        SET @tried = kmeans_assign(@sample, kmeans_seeds(@candidates, @k, @seed % 1000000007 * 1000 + @start));
+        EXEC KMeans_Iterate @sample, 15, 0.02, @tried OUTPUT;
         IF (@start = 0 OR members_fit(@tried) > members_fit(@members))
             SET @members = @tried;
         SET @start = @start + 1;

@@ -1,16 +1,17 @@
 -- Gives each cluster a name, keywords and examples. docs/names.md says how they are chosen.
 CREATE PROCEDURE Run_Describe
-    @run  int,
-    @docs object
+    @run    int,
+    @docs   object,
+    @stored object = NULL  -- the run's clusters, if the caller has them from Run_Members
 AS
 BEGIN
     PROGRESS 'Naming the clusters';
     DECLARE @corpus text = (SELECT Corpus FROM ClusterRun WHERE Run = @run);
 
     -- The vectors give each cluster's telling words, and a sample of its documents to read.
-    DECLARE @members object = hard_members(
-        @docs, (SELECT doc_clusters(Doc, Cluster) FROM docword_member WHERE Run = @run));
-    DECLARE @profiles object = profile_clusters(@docs, @members);
+    IF (NOT is_object(@stored))
+        EXEC Run_Members @run, @docs, @stored OUTPUT;
+    DECLARE @profiles object = profile_clusters(@docs, @stored);
 
     DECLARE @texts object, @spellings object;
     SET @texts = SELECT sampled_texts(s.Original, d.Doc, d.Name, d.Text)
@@ -26,15 +27,25 @@ BEGIN
 
     DELETE FROM docword_keyword WHERE Run = @run;
     INSERT INTO docword_keyword (Run, Cluster, Rank, Word, Text, Weight)
-    SELECT @run, Cluster, Rank, Word, Text, Weight FROM described_keywords(@descriptions);
+    SELECT @run, Cluster + 1, Rank, Word, Text, Weight FROM described_keywords(@descriptions);
 
     DELETE FROM docword_example WHERE Run = @run;
     INSERT INTO docword_example (Run, Cluster, Rank, Doc)
-    SELECT @run, Cluster, Rank, Doc FROM described_examples(@descriptions);
+    SELECT @run, Cluster + 1, Rank, Doc FROM described_examples(@descriptions);
 
     UPDATE docword_cluster SET Keywords = NULL WHERE Run = @run;
     UPDATE docword_cluster AS c
     SET Keywords = d.Keywords, Name = iif(c.Renamed, c.Name, d.Name)
     FROM described_names(@descriptions) d
-    WHERE c.Run = @run AND c.Cluster = d.Cluster;
+    WHERE c.Run = @run AND c.Cluster = d.Cluster + 1;
+END
+
+-- The stored clusters of a matrix's documents, counted from 0 as the kernels count them.
+CREATE PROCEDURE Run_Members
+    @run     int,
+    @docs    object,
+    @members object OUTPUT
+AS
+BEGIN
+    SET @members = SELECT hard_members(@docs, doc_clusters(Doc, Cluster - 1)) FROM docword_member WHERE Run = @run;
 END

@@ -1,7 +1,8 @@
 -- Past a memory budget, keeps a sample of the selected documents for the fit, and moves the others
 -- to docword_deferred. A hash of its content decides whether a document is in the sample.
 CREATE PROCEDURE Run_Sample
-    @memory float = NULL  -- megabytes
+    @memory float = NULL,  -- megabytes
+    @name   text = NULL    -- the run that this one continues
 AS
 BEGIN
     CREATE TEMP TABLE IF NOT EXISTS docword_deferred (Doc INTEGER PRIMARY KEY);
@@ -14,28 +15,32 @@ BEGIN
     DECLARE @per_doc int = 600, @per_row int = 60, @budget float = @memory * 1e6;
     DECLARE @n int = (SELECT count(*) FROM docword_selected), @least int = 5000;
 
-    -- Counting a whole table is far quicker than a join, and mostly settles it.
     IF (@n <= @least)
         RETURN;
-    IF (@n * @per_doc + (SELECT count(*) FROM DocWord) * @per_row <= @budget)
-        RETURN;
-    DECLARE @rows int = CASE WHEN @n = (SELECT count(*) FROM DocText) THEN (SELECT count(*) FROM DocWord)
-                             ELSE (SELECT count(*) FROM docword_selected s CROSS JOIN DocWord w ON w.Doc = s.Doc) END;
+
+    -- Counting a whole table is far quicker than a join, and mostly settles it.
+    DECLARE @rows int = (SELECT count(*) FROM DocWord);
+    IF (@n * @per_doc + @rows * @per_row > @budget AND @n < (SELECT count(*) FROM DocText))
+        SET @rows = SELECT count(*) FROM docword_selected s CROSS JOIN DocWord w ON w.Doc = s.Doc;
     DECLARE @share float = max(@budget / (@n * @per_doc + @rows * @per_row), 1.0 * @least / @n);
     IF (@share >= 1)
         RETURN;
 
     PROGRESS 'Drawing a sample';
-    INSERT INTO docword_deferred
-    SELECT s.Doc FROM docword_selected s CROSS JOIN DocText d ON d.Doc = s.Doc
-    WHERE hash_fraction(coalesce(d.Text, doc_vector(d.Doc))) >= @share;
+    CREATE TEMP VIEW IF NOT EXISTS docword_lot (Doc, Lot) AS
+    SELECT Doc, hash_fraction(coalesce(Text, doc_vector(Doc))) FROM main.DocText;
+    INSERT INTO docword_deferred SELECT Doc FROM docword_selected CROSS JOIN docword_lot USING (Doc) WHERE Lot >= @share;
 
     -- A few texts, each copied many times, may all fall outside the sample.
     IF (2 * (@n - changes()) < @share * @n)
         DELETE FROM docword_deferred
-        WHERE Doc IN (SELECT min(s.Doc) FROM docword_deferred s CROSS JOIN DocText d ON d.Doc = s.Doc
-                      GROUP BY hash_fraction(coalesce(d.Text, doc_vector(d.Doc)))
-                      ORDER BY count(*) DESC, hash_fraction(coalesce(d.Text, doc_vector(d.Doc))) LIMIT @least);
+        WHERE Doc IN (SELECT min(Doc) FROM docword_deferred CROSS JOIN docword_lot USING (Doc)
+                      GROUP BY Lot ORDER BY count(*) DESC, Lot LIMIT @least);
+
+    -- A cluster that was made by hand lives on in its pinned documents, so the sample needs some of each.
+    WITH Pinned AS (SELECT Doc, count(*) OVER (PARTITION BY Cluster) AS Pins
+                    FROM docword_pin JOIN ClusterRun USING (Run) WHERE Name = @name)
+    DELETE FROM docword_deferred WHERE Doc IN (SELECT Doc FROM Pinned WHERE Pins * @share < 20);
 
     DELETE FROM docword_selected WHERE Doc IN docword_deferred;
     PRINT printf('Fitting on a sample of %,d of the %,d documents, to stay near %g MB (--memory, @memory).',

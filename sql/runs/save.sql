@@ -11,7 +11,8 @@ CREATE PROCEDURE Run_Save
     @seed       int = 0,
     @name       text = NULL,
     @fresh      bit = 0,    -- carry nothing over from the run that has this name
-    @keep       int = NULL  -- drop all but this many runs of this name
+    @keep       int = NULL, -- drop all but this many runs of this name
+    @stored     object OUTPUT  -- the clusters that the documents were given
 AS
 BEGIN
     PROGRESS 'Saving the run';
@@ -37,7 +38,8 @@ BEGIN
         EXEC Edit_Settle @run, @model, @docs;
     END
 
-    EXEC Run_Name @run, @docs;
+    EXEC Run_Members @run, @docs, @stored OUTPUT;
+    EXEC Run_Name @run, @docs, @stored;
     EXEC Run_PlaceDeferred @run, @corpus;
     EXEC Answers_Report @run;
     IF (@earlier IS NOT NULL)
@@ -183,10 +185,11 @@ END
 
 -- Describes a run's clusters. Those that come to it with a name keep that name.
 CREATE PROCEDURE Run_Name
-    @run  int,
-    @docs object
+    @run    int,
+    @docs   object,
+    @stored object = NULL
 AS
 BEGIN
     UPDATE docword_cluster SET Renamed = iif(Name IS NULL, 0, 2) WHERE Run = @run AND (Renamed <> 1 OR Name IS NULL);
-    EXEC Run_Describe @run, @docs;
+    EXEC Run_Describe @run, @docs, *;
 END

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use crate::kernels::documents::Documents;
 use crate::kernels::em::{EmData, Mixture, e_step, m_step, prune};
 use crate::kernels::members::Members;
 use crate::model::Scorer;
@@ -13,6 +14,12 @@ use crate::sqlite::{Args, Registry};
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
     registry.kernel("em_weights", 1, |args| Ok(EmData::new(&*args.object(0)?)))?;
+    registry.kernel("em_focus", 3, |args| {
+        let ((data, members), documents) = (data_and_members(args, 1)?, args.object::<Documents>(2)?);
+        let shape = (documents.len(), documents.words.len());
+        ensure!(shape == (members.rows.len(), data.background.len()), "the weights are of other documents");
+        Ok(data.focused(&documents, &members))
+    })?;
     registry.kernel("em_m_step", 3, |args| {
         let (data, members) = data_and_members(args, 1)?;
         Ok(m_step(&data, &members, positive(args, 2, "smoothing")?))

@@ -35,8 +35,8 @@ pub fn clusters(weights: &Weights, members: &Members) -> Vec<Cluster> {
 
 /// The words that some document holds: all of them, unless the documents were truncated.
 pub fn vocabulary(weights: &Weights) -> Vec<usize> {
-    let by_word = weights.documents.by_word();
-    (0..by_word.height()).filter(|&word| !by_word.row(word).is_empty()).collect()
+    let totals = weights.documents.counts.column_sums();
+    (0..totals.len()).filter(|&word| totals[word] > 0.0).collect()
 }
 
 /// The parameters θ.

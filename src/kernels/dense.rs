@@ -9,6 +9,9 @@ use super::simd::{LANES, normalise};
 /// Rows are multiplied in blocks of this many.
 pub const BLOCK_ROWS: usize = 256;
 
+/// Fewer cells than this are not worth handing to another thread.
+const TASK_CELLS: usize = 1024;
+
 /// Each row is padded to whole vector registers. The padding means nothing.
 #[derive(Clone)]
 pub struct Dense {
@@ -38,7 +41,8 @@ impl Dense {
     }
 
     pub fn update_rows(&mut self, update: impl Fn(usize, &mut [f32]) + Sync) {
-        let rows = self.cells.par_chunks_mut(stride_for(self.width)).with_min_len(64);
+        let stride = self.stride();
+        let rows = self.cells.par_chunks_mut(stride).with_min_len(TASK_CELLS.div_ceil(stride));
         rows.enumerate().for_each(|(row, cells)| update(row, cells));
     }
 
@@ -71,9 +75,16 @@ impl Dense {
     }
 
     pub fn transposed(&self) -> Self {
-        Self::from_rows(self.width, self.height(), |column, cells| {
-            (0..self.height()).for_each(|row| cells[row] = self.row(row)[column]);
-        })
+        let mut turned = Self::zeros(self.width, self.height());
+        let stride = turned.stride();
+        // A band of columns at a time, which stays in the cache while it fills.
+        turned.cells.par_chunks_mut(64 * stride).enumerate().for_each(|(band, cells)| {
+            for row in 0..self.height() {
+                let values = &self.row(row)[64 * band..];
+                cells.chunks_exact_mut(stride).zip(values).for_each(|(turned, &value)| turned[row] = value);
+            }
+        });
+        turned
     }
 
     pub fn first_columns(&self, count: usize) -> Self {

@@ -2,7 +2,7 @@
 //! content alone. Words are in the order of their stems, and documents in that of their fingerprints.
 
 use std::borrow::Cow;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
@@ -45,7 +45,6 @@ pub struct Documents {
     pub docs: Vec<Document>,
     pub words: Vec<Word>,
     pub counts: Sparse,
-    by_word: OnceLock<Sparse>,
 }
 
 pub fn stem_hash(stem: &str) -> u64 {
@@ -153,7 +152,7 @@ impl Documents {
     }
 
     pub fn new(docs: Vec<Document>, words: Vec<Word>, counts: Sparse) -> Self {
-        Self { docs, words, counts, by_word: OnceLock::new() }
+        Self { docs, words, counts }
     }
 
     /// A sample of the rows, without the words that it holds only once and can do without.
@@ -187,10 +186,7 @@ impl Documents {
 
     /// The counts transposed: a row for each word.
     pub fn by_word(&self) -> &Sparse {
-        if self.by_word.get().is_none() {
-            self.by_word.set(self.counts.transposed()).ok();
-        }
-        self.by_word.wait()
+        self.counts.transposed()
     }
 
     /// Whether this row repeats the one before it.

@@ -10,7 +10,7 @@ use super::weighting::Weighted;
 
 /// The documents on their first `dimensions` singular vectors, or as many as there are.
 pub fn lsa(documents: &Weighted, dimensions: usize, power_iterations: usize, seed: i64) -> Vectors {
-    let Weighted { by_doc, by_word, weighting } = documents;
+    let (Weighted { by_doc, weighting }, by_word) = (documents, documents.by_word());
     let dimensions = dimensions.clamp(1, by_doc.height().min(by_doc.width()).max(1));
     let mut basis = by_word.product(&noise(by_doc.height(), dimensions, seed));
     for _ in 0..power_iterations {

@@ -92,15 +92,28 @@ impl Members {
     }
 
     /// For each word and cluster, the sum of the word's weights times the documents' shares.
-    pub fn word_sums(&self, by_word: &Sparse) -> Dense {
-        // With few clusters, adding whole rows in vector registers beats picking out the shares.
-        if self.k <= 48 {
-            let dense = |row: usize, cells: &mut [f32]| used(&self.rows[row]).for_each(|(at, share)| cells[at] = share);
-            return by_word.product(&Dense::from_rows(self.rows.len(), self.k, dense));
+    pub fn word_sums(&self, by_doc: &Sparse) -> Dense {
+        // Both ways add in the same order. A cluster at a time is quicker, until turning its sums
+        // round costs more than adding them up.
+        if self.k * by_doc.width() <= 2 * by_doc.entries() {
+            return self.sums_by_cluster(by_doc).transposed();
         }
+        let by_word = by_doc.transposed();
         Dense::from_rows(by_word.height(), self.k, |word, sums| {
             for (doc, weight) in by_word.row(word).iter() {
                 used(&self.rows[doc]).for_each(|(cluster, share)| sums[cluster] += weight * share);
+            }
+        })
+    }
+
+    fn sums_by_cluster(&self, by_doc: &Sparse) -> Dense {
+        let mut holders = vec![Vec::new(); self.k];
+        for (doc, shares) in (0_u32..).zip(&self.rows) {
+            used(shares).for_each(|(cluster, share)| holders[cluster].push((doc, share)));
+        }
+        Dense::from_rows(self.k, by_doc.width(), |cluster, sums| {
+            for &(doc, share) in &holders[cluster] {
+                by_doc.row(doc as usize).iter().for_each(|(word, weight)| sums[word] += weight * share);
             }
         })
     }

@@ -1,5 +1,7 @@
 //! The innermost loops. Each is compiled for several instruction sets, and one is picked at run time.
 
+use std::hint::select_unpredictable;
+
 use multiversion::multiversion;
 
 use super::dense::Dense;
@@ -83,18 +85,51 @@ pub fn exp_in_place(values: &mut [f32]) {
     }
 }
 
-/// The place and value of the largest. A tie goes to the first.
+/// The place and value of the largest. A tie goes to the first. It is quickest on whole registers.
 #[inline(always)]
 pub fn largest(values: &[f32]) -> (usize, f32) {
-    // Whole numbers in the same order as the floats, since their maximum vectorises.
-    let ordered = |value: f32| {
-        let bits = (value + 0.0).to_bits() as i32;
-        bits ^ ((bits >> 31) as u32 >> 1) as i32
-    };
-    let top = values.iter().fold(i32::MIN, |top, &value| top.max(ordered(value)));
-    let places = (0_u32..).zip(values).map(|(place, &value)| if ordered(value) == top { place } else { u32::MAX });
-    let place = places.fold(u32::MAX, u32::min) as usize;
-    values.get(place).map_or((0, f32::NEG_INFINITY), |&value| (place, value))
+    let (registers, rest) = values.as_chunks::<LANES>();
+    let larger = |a: f32, b: f32| if b > a { b } else { a };
+    let mut tops = [f32::NEG_INFINITY; LANES];
+    for register in registers {
+        tops = std::array::from_fn(|lane| larger(tops[lane], register[lane]));
+    }
+    let halves: [f32; 4] = std::array::from_fn(|lane| larger(tops[lane], tops[lane + 4]));
+    let top = larger(larger(halves[0], halves[2]), larger(halves[1], halves[3]));
+    let top = rest.iter().copied().fold(top, larger);
+
+    // From the back, and with no early exit: a branch on the place could not be predicted.
+    let mut place = 0;
+    for (at, &value) in rest.iter().enumerate().rev() {
+        place = select_unpredictable(value == top, LANES * registers.len() + at, place);
+    }
+    for (at, register) in registers.iter().enumerate().rev() {
+        let found = lane_mask(register, |value| value == top);
+        place = select_unpredictable(found != 0, LANES * at + found.trailing_zeros() as usize, place);
+    }
+    (place, top)
+}
+
+/// How many of the values are above `floor`.
+#[inline(always)]
+pub fn count_above(values: &[f32], floor: f32) -> usize {
+    let (registers, rest) = values.as_chunks::<LANES>();
+    let in_registers = registers.iter().map(|register| lane_mask(register, |value| value > floor).count_ones());
+    in_registers.sum::<u32>() as usize + rest.iter().filter(|&&value| value > floor).count()
+}
+
+/// Adds `more` to `sums`, as far as both have whole registers.
+#[inline(always)]
+pub fn add(sums: &mut [f32], more: &[f32]) {
+    for (sums, more) in sums.as_chunks_mut::<LANES>().0.iter_mut().zip(more.as_chunks::<LANES>().0) {
+        *sums = std::array::from_fn(|lane| sums[lane] + more[lane]);
+    }
+}
+
+/// A bit for each lane that passes `test`.
+#[inline(always)]
+fn lane_mask(register: &[f32; LANES], test: impl Fn(f32) -> bool) -> u32 {
+    (0..LANES).fold(0, |mask, lane| mask | if test(register[lane]) { 1 << lane } else { 0 })
 }
 
 /// Runs `work` with the widest vector instructions that this processor has. They reach only code

@@ -1,6 +1,6 @@
 //! A sparse matrix, stored by rows.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -40,6 +40,7 @@ struct Pattern {
 pub struct Sparse {
     pattern: Arc<Pattern>,
     values: Vec<f32>,
+    transposed: OnceLock<Box<Self>>,
 }
 
 /// Cuts `cells` into consecutive pieces that end at `starts[1..]`.
@@ -54,6 +55,10 @@ fn running_totals(lengths: impl IntoIterator<Item = usize>) -> Vec<usize> {
 }
 
 impl Sparse {
+    fn new(pattern: Arc<Pattern>, values: Vec<f32>) -> Self {
+        Self { pattern, values, transposed: OnceLock::new() }
+    }
+
     /// Builds rows of known lengths in parallel. `entries` pushes a row's entries, in any order.
     pub fn from_rows(width: usize, lengths: &[usize], entries: impl Fn(usize, &mut Vec<(u32, f32)>) + Sync) -> Self {
         let starts = running_totals(lengths.iter().copied());
@@ -68,7 +73,7 @@ impl Sparse {
                 (indices[at], values[at]) = (index, value);
             }
         });
-        Self { pattern: Arc::new(Pattern { width, starts, indices }), values }
+        Self::new(Arc::new(Pattern { width, starts, indices }), values)
     }
 
     pub fn height(&self) -> usize {
@@ -98,10 +103,22 @@ impl Sparse {
         let mut values = vec![0.0; self.values.len()];
         let rows = pieces(&mut values, &self.pattern.starts).into_par_iter().with_min_len(64);
         rows.enumerate().for_each(|(row, values)| fill(row, self.row(row), values));
-        Self { pattern: self.pattern.clone(), values }
+        Self::new(self.pattern.clone(), values)
     }
 
-    pub fn transposed(&self) -> Self {
+    /// The sum of each column.
+    pub fn column_sums(&self) -> Vec<f32> {
+        let mut sums = vec![0.0; self.width()];
+        self.pattern.indices.iter().zip(&self.values).for_each(|(&column, value)| sums[column as usize] += value);
+        sums
+    }
+
+    /// Made when it is first wanted, and then kept.
+    pub fn transposed(&self) -> &Self {
+        self.transposed.get_or_init(|| Box::new(self.transpose()))
+    }
+
+    fn transpose(&self) -> Self {
         let mut lengths = vec![0; self.width()];
         self.pattern.indices.iter().for_each(|&index| lengths[index as usize] += 1);
         let starts = running_totals(lengths);
@@ -113,7 +130,7 @@ impl Sparse {
                 next[column] += 1;
             }
         }
-        Self { pattern: Arc::new(Pattern { width: self.height(), starts, indices }), values }
+        Self::new(Arc::new(Pattern { width: self.height(), starts, indices }), values)
     }
 
     pub fn product(&self, other: &Dense) -> Dense {

@@ -66,7 +66,7 @@ impl Vectors {
     /// A row for each dimension and a column for each cluster: the sum of the cluster's points.
     pub fn cluster_sums(&self, members: &Members) -> Dense {
         let points = match self {
-            Self::Sparse(weighted) => return members.word_sums(&weighted.by_word),
+            Self::Sparse(weighted) => return members.word_sums(&weighted.by_doc),
             Self::Dense(points, _) => points,
         };
         let mut sums = Dense::zeros(members.k, points.width());

@@ -2,7 +2,6 @@
 
 mod scheme;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::documents::Documents;
@@ -37,11 +36,16 @@ pub struct Weighting {
     pub scale: Scale,
 }
 
-/// Documents' weights, stored both ways round.
+/// Documents' weights.
 pub struct Weighted {
     pub weighting: Weighting,
     pub by_doc: Sparse,
-    pub by_word: Sparse,
+}
+
+impl Weighted {
+    pub fn by_word(&self) -> &Sparse {
+        self.by_doc.transposed()
+    }
 }
 
 impl Local {
@@ -100,20 +104,7 @@ impl Weighting {
     }
 
     pub fn apply(self, documents: &Documents) -> Weighted {
-        let (by_doc, counts_by_word) =
-            rayon::join(|| documents.counts.map_rows(|_, counts, out| self.weigh(counts, out)), || documents.by_word());
-        // A row's factor is any of its weights over that weight unscaled.
-        let factors: Vec<f32> = (documents.counts.rows().zip(by_doc.rows()))
-            .map(|(counts, weights)| {
-                weights.values[0] / (self.local.of(counts.values[0]) * self.global[counts.indices[0] as usize])
-            })
-            .collect();
-        let by_word = counts_by_word.map_rows(|word, counts, out| {
-            self.local.of_all(counts.values, out);
-            out.iter_mut()
-                .zip(counts.indices)
-                .for_each(|(weight, &doc)| *weight *= self.global[word] * factors[doc as usize]);
-        });
-        Weighted { weighting: self, by_doc, by_word }
+        let by_doc = documents.counts.map_rows(|_, counts, weights| self.weigh(counts, weights));
+        Weighted { weighting: self, by_doc }
     }
 }

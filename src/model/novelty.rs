@@ -53,7 +53,7 @@ pub fn new_topic(documents: &Documents, weights: &Weighted, ages: &Members) -> T
         weights,
         recent_count: recent.iter().filter(|&&age| age == Some(true)).count(),
         count: recent.iter().flatten().count(),
-        means: weights.by_word.rows().map(|row| row.values.iter().sum::<f32>() / documents.len() as f32).collect(),
+        means: weights.by_word().rows().map(|row| row.values.iter().sum::<f32>() / documents.len() as f32).collect(),
         recent,
     };
 
@@ -83,7 +83,7 @@ impl Search<'_> {
     }
 
     fn seed_words(&self) -> Vec<usize> {
-        let undue = self.weights.by_word.rows().enumerate().map(|(word, holders)| {
+        let undue = self.weights.by_word().rows().enumerate().map(|(word, holders)| {
             let ages = holders.iter().filter_map(|(row, _)| self.recent[row]);
             let (recent, size) = ages.fold((0, 0), |(recent, size), age| (recent + usize::from(age), size + 1));
             (word, if recent >= 2 { self.evidence(recent, size, 1.0) as f32 } else { 0.0 })
@@ -95,7 +95,7 @@ impl Search<'_> {
     /// Ranks all documents by their likeness to the recent ones of the group, takes as the next
     /// group the head of that ranking with the most evidence, and repeats.
     fn grow(&self, word: usize) -> Topic {
-        let mut topic = Topic { rows: self.weights.by_word.row(word).iter().collect(), ..Topic::default() };
+        let mut topic = Topic { rows: self.weights.by_word().row(word).iter().collect(), ..Topic::default() };
         for _ in 0..ROUNDS {
             let group = topic.rows.iter().map(|&(row, _)| row).filter(|&row| self.recent[row] == Some(true));
             let (words, mut rows) = self.rank(&group.collect::<Vec<_>>());
@@ -134,7 +134,7 @@ impl Search<'_> {
 
         let mut scores = vec![0.0; self.recent.len()];
         for &(word, whole) in &telling {
-            for (row, weight) in self.weights.by_word.row(word).iter() {
+            for (row, weight) in self.weights.by_word().row(word).iter() {
                 scores[row] +=
                     weight * if is_member[row] { worth(word, sums[&word] - weight, group.len() - 1) } else { whole };
             }

@@ -121,7 +121,7 @@ pub fn nearest(index: &Index, row: usize) -> Hits {
 }
 
 fn cosines(index: &Index, vector: impl IntoIterator<Item = (usize, f32)>) -> Vec<f32> {
-    let (by_word, mut scores) = (&index.weighted().by_word, vec![0.0; index.len()]);
+    let (by_word, mut scores) = (index.weighted().by_word(), vec![0.0; index.len()]);
     for (word, factor) in vector {
         by_word.row(word).iter().for_each(|(row, weight)| scores[row] += factor * weight);
     }

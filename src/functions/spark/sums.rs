@@ -39,7 +39,7 @@ fn floating(number: u64) -> f32 {
 impl Sums {
     pub fn new(data: &EmData, members: &Members, share_moved: f64) -> Self {
         let n = members.rows.len() as f64;
-        let table = members.word_sums(&data.weights.by_word);
+        let table = members.word_sums(&data.weights.by_doc);
         let cells = (0..table.height()).flat_map(|word| table.row(word)).enumerate();
         Self {
             documents: n as u64,

@@ -71,8 +71,8 @@ impl Smoothed {
 pub fn estimate(EmData { weights: profiles, .. }: &EmData, members: &Members, smoothing: f32) -> Estimate {
     let (sizes, n) = (members.sizes(), members.rows.len() as f64);
     let prior = f64::from(smoothing) * sizes.iter().sum::<f64>().max(1.0) / members.k as f64;
-    let per_prior: Vec<_> = profiles.by_word.rows().map(|row| (n / (prior * total(row).max(1e-20))) as f32).collect();
-    let words = profiles.by_word.rows().zip(&per_prior);
+    let per_prior: Vec<_> = profiles.by_word().rows().map(|row| (n / (prior * total(row).max(1e-20))) as f32).collect();
+    let words = profiles.by_word().rows().zip(&per_prior);
     let (log_lifts, lifts) = words
         .map_init(
             || Pool::new(members.k),
