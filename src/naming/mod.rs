@@ -61,10 +61,11 @@ pub fn describe(profiles: &Profiles, sources: &Sources<'_>, taken: &[String]) ->
     };
     let candidates: Vec<Vec<_>> = profiles.clusters.iter().map(|it| it.words.iter().map(keyword).collect()).collect();
     let roles = Roles::new(sources.tokenizer.languages(), &candidates);
-    let reader = Reader::new(&sources.tokenizer, &roles, sources.texts, profiles);
+    let reader = Reader::new(&sources.tokenizer, &roles, sources.texts);
 
-    let described = profiles.clusters.par_iter().zip(candidates).enumerate().map(|(cluster, (profile, candidates))| {
-        let reading = reader.reading(cluster);
+    let described = profiles.clusters.par_iter().zip(candidates).map(|(profile, candidates)| {
+        let passages = reader.read(&profile.sample);
+        let reading = passages.reading();
         let mut keywords = weigh_keywords(profile, candidates, &reading, &roles);
         let parts = phrases::rank(&keywords, &reading);
         keywords.truncate(KEYWORDS);

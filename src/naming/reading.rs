@@ -1,8 +1,9 @@
 //! The sampled texts, as tokens with their roles, and with the boilerplate left out.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt};
+use rayon::prelude::*;
 
-use super::profile::Profiles;
+use super::profile::Copies;
 use super::prose::{is_reply_subject, sentences};
 use super::roles::{Role, Roles};
 use crate::text::{Lexicon, Spellings, Tokenizer, is_abbreviation};
@@ -56,77 +57,98 @@ pub struct Passage<'a> {
     pub weight: f32,
 }
 
+/// The sampled texts' own sentences, and how many texts have each.
 pub struct Reader<'a> {
+    tokenizer: &'a Tokenizer,
+    roles: &'a Roles,
+    prose: HashMap<usize, Vec<&'a str>>,
+    repeats: HashMap<&'a str, usize>,
+}
+
+/// One cluster's sample, as words.
+#[derive(Default)]
+pub struct Passages<'a> {
     lexicon: Lexicon,
-    clusters: Vec<Vec<Passage<'a>>>,
+    /// The role of each form in the lexicon.
+    roles: Vec<Role>,
+    passages: Vec<Passage<'a>>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(tokenizer: &Tokenizer, roles: &Roles, texts: &'a SampledTexts, profiles: &Profiles) -> Self {
-        let prose: HashMap<_, _> = texts.0.iter().map(|(&row, text)| (row, sentences(&text.opening))).collect();
-        let mut repeats: HashMap<&str, usize> = HashMap::default();
-        prose.values().flatten().for_each(|sentence| *repeats.entry(sentence).or_default() += 1);
-
-        let (mut lexicon, mut form_roles) = (Lexicon::default(), Vec::new());
-        let mut read = |sentence: &'a str, words: &mut Vec<Word<'a>>| {
-            let (first, mut end) = (words.len(), None);
-            tokenizer.scan(sentence, |token| {
-                let form = lexicon.form(tokenizer, sentence, token.clone());
-                if form == form_roles.len() {
-                    let role = roles.of(lexicon.spelling(form));
-                    form_roles.push(if role == Role::Content && lexicon.stem_of(form).is_none() {
-                        Role::Link
-                    } else {
-                        role
-                    });
-                }
-                let joint = end.replace(token.end).and_then(|end| joint(&sentence[end..token.start]));
-                words.push(Word {
-                    typed: &sentence[token],
-                    form,
-                    role: form_roles[form],
-                    joint,
-                    shows_case: joint.is_some(),
-                });
-            });
-            let is_plain = |word: &Word<'_>| word.typed.len() > 3 && !word.typed.starts_with(char::is_uppercase);
-            if words.len() > first + 2 && !words[first..].iter().any(is_plain) {
-                words[first..].iter_mut().for_each(|word| word.shows_case = false);
-            }
-        };
-        let mut passage = |rows: &[usize]| {
-            let (mut words, mut bytes, mut has_own) = (Vec::new(), 0, false);
-            let sentences = prose.get(&rows[0])?;
-            for sentence in sentences {
-                let is_repeated = repeats[sentence] >= REPEATS;
-                // A reply repeats its thread's subject.
-                let is_echo = sentences.len() > 2 && is_reply_subject(sentence);
-                if bytes < PROSE_BYTES && !(is_repeated && has_own) && !is_echo {
-                    read(&sentence[..sentence.floor_char_boundary(2 * PROSE_BYTES - bytes)], &mut words);
-                    bytes += sentence.len();
-                }
-                has_own |= !is_repeated && sentence.len() > 20;
-            }
-            (!words.is_empty()).then(|| Passage { words, weight: 1.0 + (rows.len() as f32).ln() })
-        };
-        let samples =
-            profiles.clusters.iter().map(|profile| profile.sample.iter().filter_map(|it| passage(&it.rows)).collect());
-        Self { clusters: samples.collect(), lexicon }
+    pub fn new(tokenizer: &'a Tokenizer, roles: &'a Roles, texts: &'a SampledTexts) -> Self {
+        let prose: HashMap<_, _> = texts.0.par_iter().map(|(&row, text)| (row, sentences(&text.opening))).collect();
+        let mut repeats = HashMap::with_capacity(prose.values().map(Vec::len).sum());
+        prose.values().flatten().for_each(|&sentence| *repeats.entry(sentence).or_default() += 1);
+        Self { tokenizer, roles, prose, repeats }
     }
 
-    pub fn reading(&self, cluster: usize) -> Reading<'_> {
-        let (passages, mut uses) = (&self.clusters[cluster], HashMap::<usize, Uses<'_>>::default());
-        let mut seen = HashSet::default();
-        for passage in passages {
-            seen.clear();
-            for word in passage.words.iter().filter(|word| word.role == Role::Content) {
-                let Some(stem) = self.lexicon.stem_of(word.form) else { continue };
-                let uses = uses.entry(stem).or_default();
-                uses.words.push(word);
-                uses.frequency += if seen.insert(stem) { passage.weight } else { 0.0 };
+    pub fn read(&self, sample: &[Copies]) -> Passages<'a> {
+        let mut read = Passages::default();
+        for Copies { rows } in sample {
+            let mut words = Vec::new();
+            for sentence in self.opening(rows[0]) {
+                self.read_sentence(sentence, &mut read, &mut words);
+            }
+            if !words.is_empty() {
+                read.passages.push(Passage { words, weight: 1.0 + (rows.len() as f32).ln() });
             }
         }
-        Reading { lexicon: &self.lexicon, passages, uses }
+        read
+    }
+
+    /// A text's first sentences, but for those that others repeat once it has one of its own.
+    fn opening(&self, row: usize) -> Vec<&'a str> {
+        let sentences = self.prose.get(&row).map_or(&[][..], Vec::as_slice);
+        let (mut opening, mut bytes, mut has_own) = (Vec::new(), 0, false);
+        for &sentence in sentences {
+            if bytes >= PROSE_BYTES {
+                break;
+            }
+            let is_repeated = self.repeats[sentence] >= REPEATS;
+            // A reply repeats its thread's subject.
+            let is_echo = sentences.len() > 2 && is_reply_subject(sentence);
+            if !(is_echo || (is_repeated && has_own)) {
+                opening.push(&sentence[..sentence.floor_char_boundary(2 * PROSE_BYTES - bytes)]);
+                bytes += sentence.len();
+            }
+            has_own |= !is_repeated && sentence.len() > 20;
+        }
+        opening
+    }
+
+    fn read_sentence(&self, sentence: &'a str, read: &mut Passages<'a>, words: &mut Vec<Word<'a>>) {
+        let Passages { lexicon, roles, .. } = read;
+        let (first, mut end) = (words.len(), None);
+        self.tokenizer.scan(sentence, |token| {
+            let form = lexicon.form(self.tokenizer, sentence, token.clone());
+            if form == roles.len() {
+                let role = self.roles.of(lexicon.spelling(form));
+                roles.push(if role == Role::Content && lexicon.stem_of(form).is_none() { Role::Link } else { role });
+            }
+            let joint = end.replace(token.end).and_then(|end| joint(&sentence[end..token.start]));
+            words.push(Word { typed: &sentence[token], form, role: roles[form], joint, shows_case: joint.is_some() });
+        });
+        let is_plain = |word: &Word<'_>| word.typed.len() > 3 && !word.typed.starts_with(char::is_uppercase);
+        if words.len() > first + 2 && !words[first..].iter().any(is_plain) {
+            words[first..].iter_mut().for_each(|word| word.shows_case = false);
+        }
+    }
+}
+
+impl Passages<'_> {
+    pub fn reading(&self) -> Reading<'_> {
+        let mut uses: Vec<Uses<'_>> = (0..self.lexicon.stem_count()).map(|_| Uses::default()).collect();
+        for (number, passage) in (1..).zip(&self.passages) {
+            for word in passage.words.iter().filter(|word| word.role == Role::Content) {
+                let Some(stem) = self.lexicon.stem_of(word.form) else { continue };
+                let uses = &mut uses[stem];
+                uses.words.push(word);
+                if std::mem::replace(&mut uses.last_passage, number) != number {
+                    uses.frequency += passage.weight;
+                }
+            }
+        }
+        Reading { lexicon: &self.lexicon, passages: &self.passages, uses }
     }
 }
 
@@ -143,13 +165,16 @@ fn joint(gap: &str) -> Option<&'static str> {
 struct Uses<'a> {
     words: Vec<&'a Word<'a>>,
     frequency: f32,
+    /// Counted from 1.
+    last_passage: usize,
 }
 
-/// One cluster's sample.
+/// One cluster's sample, with the uses of each stem.
 pub struct Reading<'a> {
     pub lexicon: &'a Lexicon,
     pub passages: &'a [Passage<'a>],
-    uses: HashMap<usize, Uses<'a>>,
+    /// By stem.
+    uses: Vec<Uses<'a>>,
 }
 
 impl Reading<'_> {
@@ -159,11 +184,12 @@ impl Reading<'_> {
 
     /// The weight of the passages that hold a stem.
     pub fn frequency(&self, stem: usize) -> f32 {
-        self.uses.get(&stem).map_or(0.0, |uses| uses.frequency)
+        self.uses[stem].frequency
     }
 
     pub fn commonest_spelling(&self, stem: usize) -> Option<String> {
-        Some(commonest(self.uses.get(&stem)?.words.iter().map(|word| self.lexicon.spelling(word.form))))
+        let words = &self.uses[stem].words;
+        (!words.is_empty()).then(|| commonest(words.iter().map(|word| self.lexicon.spelling(word.form))))
     }
 
     /// One wording as it would stand in the middle of a sentence, given all its uses.
@@ -189,7 +215,7 @@ impl Reading<'_> {
     /// A word keeps the capitals that it mostly has, as "Israel" and "iPhone" do: in its phrase if
     /// that shows enough, or else in its cluster. With little to go by, it must always have them.
     fn with_capitals<'w>(&'w self, word: &Word<'_>, in_phrase: impl Iterator<Item = &'w Word<'w>>) -> String {
-        let uses = self.lexicon.stem_of(word.form).and_then(|stem| self.uses.get(&stem));
+        let uses = self.lexicon.stem_of(word.form).map(|stem| &self.uses[stem]);
         let in_cluster = || uses.into_iter().flat_map(|uses| &uses.words).filter(|other| other.form == word.form);
         let in_phrase: Vec<_> = in_phrase.filter(|it| it.shows_case).map(|it| it.typed).collect();
         let shown: Vec<_> = in_cluster().filter(|it| it.shows_case).map(|it| it.typed).collect();
