@@ -63,7 +63,7 @@ pub fn migrate(connection: &Connection) -> Result<()> {
         }
         connection.execute("UPDATE docword_format SET Version = ?1", [version])?;
     }
-    check_whole(connection)
+    if stored > 0 { check_whole(connection) } else { Ok(()) }
 }
 
 /// A table, view or trigger, as a migration makes it.

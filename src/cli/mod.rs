@@ -24,6 +24,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use docword::rusqlite::ffi;
 
 /// Clusters, searches and classifies documents inside SQLite.
 #[derive(Parser)]
@@ -89,7 +90,13 @@ impl Command {
 }
 
 pub fn main() -> ExitCode {
-    let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
+    let command = Cli::parse().command;
+    // Only the explorer's limit on memory needs SQLite to count it, which takes a lock for each allocation.
+    if !matches!(command, Command::Web(_)) {
+        // SAFETY: SQLite has not been used yet, and this option takes one integer.
+        unsafe { ffi::sqlite3_config(ffi::SQLITE_CONFIG_MEMSTATUS, 0) };
+    }
+    let Err(error) = command.run() else { return ExitCode::SUCCESS };
     let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<std::io::Error>());
     if io_errors.any(|cause| cause.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;

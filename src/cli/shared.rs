@@ -10,6 +10,7 @@ pub mod options;
 mod printer;
 mod script;
 mod session;
+mod write_behind;
 
 pub use call::{Nothing, OnDatabase, OnRun};
 pub use cell::Cell;

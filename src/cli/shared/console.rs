@@ -17,11 +17,20 @@ pub struct Console<'a> {
     trace: bool,
     shows_progress: bool,
     bar: Option<ProgressBar>,
+    stage: String,
+    on_new_stage: &'a dyn Fn(),
 }
 
 impl<'a> Console<'a> {
-    pub fn new(trace: bool, printer: Option<&'a mut Printer>) -> Self {
-        Self { printer, trace, shows_progress: !trace && std::io::stderr().is_terminal(), bar: None }
+    pub fn new(trace: bool, printer: Option<&'a mut Printer>, on_new_stage: &'a dyn Fn()) -> Self {
+        Self {
+            printer,
+            trace,
+            shows_progress: !trace && std::io::stderr().is_terminal(),
+            bar: None,
+            stage: String::new(),
+            on_new_stage,
+        }
     }
 
     fn clear_bar(&mut self) {
@@ -61,6 +70,10 @@ impl Observer for Console<'_> {
     }
 
     fn progress(&mut self, stage: &str, done: Option<i64>, total: Option<i64>) {
+        if self.stage != stage {
+            self.stage = stage.into();
+            (self.on_new_stage)();
+        }
         if !self.shows_progress {
             return;
         }

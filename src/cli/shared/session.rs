@@ -11,6 +11,7 @@ use super::console::Console;
 use super::files::require_database;
 use super::printer::{OutputOptions, Printer};
 use super::script::Script;
+use super::write_behind::WriteBehind;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -46,7 +47,8 @@ pub struct Session {
     trace: bool,
     /// Whether an error says in which procedure and line it arose, which helps only those who read the SQL.
     pub locates_errors: bool,
-    /// Declared after the database, so that the file is closed before it is looked at.
+    /// These two are declared after the database, so that it is closed before they are dropped.
+    write_behind: Option<WriteBehind>,
     _created: Option<RemovedIfEmpty>,
 }
 
@@ -77,7 +79,8 @@ impl SessionOptions {
         stop_on_ctrl_c(database.interrupter())?;
         load_procedures(&database, &self.procedures)?;
         let locates_errors = self.trace || !self.procedures.is_empty();
-        Ok(Session { database, trace: self.trace, locates_errors, _created: created })
+        let write_behind = created.as_ref().and_then(|_| WriteBehind::open(path).ok());
+        Ok(Session { database, trace: self.trace, locates_errors, write_behind, _created: created })
     }
 }
 
@@ -107,7 +110,9 @@ impl Session {
     }
 
     fn run_with(&self, text: &str, arguments: &[Value], printer: Option<&mut Printer>) -> Result<Value> {
-        let result = self.database.run(text, arguments, &mut Console::new(self.trace, printer));
+        let write_behind = self.write_behind.as_ref().filter(|it| it.is_wanted());
+        let on_new_stage = || write_behind.iter().for_each(|it| it.start(self.database.connection()));
+        let result = self.database.run(text, arguments, &mut Console::new(self.trace, printer, &on_new_stage));
         result.map_err(|error| if self.locates_errors { error } else { unlocated(error) })
     }
 }
