@@ -24,9 +24,3 @@ impl<T: Send + Sync + 'static> Background<T> {
         self.0.wait().clone().map_err(|message| anyhow!(message))
     }
 }
-
-impl<T> Clone for Background<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-}

@@ -23,7 +23,8 @@ BEGIN
                           - (SELECT count(*) FROM docword_earlier);
     IF (@absent > 0)
         PRINT printf('This run lacks %d of its documents.', @absent)
-              || iif((SELECT json_extract(Selection, '$.latest_import') FROM docword_selection),
+              || iif((SELECT json_extract(Selection, '$.latest_import') FROM docword_selection)
+                         AND @corpus = (SELECT Corpus FROM ClusterRun WHERE Run = @earlier),
                      ' It has only those of the source: to refit all that were imported, cluster the database.', '');
     PRINT (SELECT group_concat(printf('Cluster %d (%s) %s.', Cluster, Name, Detail), char(10))
            FROM (SELECT * FROM docword_difference WHERE Run = @run ORDER BY Change = 'added', Cluster LIMIT 20));

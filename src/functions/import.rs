@@ -12,7 +12,7 @@ use crate::sqlite::{Args, Registry, Rows, Value};
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
     registry.plain_scalar("source_open", 2, Box::new(|args| open(args).map(Value::object)))?;
-    let next = |args: Args<'_>| Ok(args.object::<Source>(0)?.next_batch()?.map_or(Value::Null, Value::shared));
+    let next = |args: Args<'_>| Ok(args.object::<Source>(0)?.next_batch()?.map_or(Value::Null, Value::object));
     registry.plain_scalar("source_next", 1, Box::new(next))?;
     registry.scalar("source_layout", 1, |args| Ok(serde_json::to_string(&args.object::<Source>(0)?.layout)?))?;
     registry.scalar("source_final_layout", 1, |args| {

@@ -1,9 +1,10 @@
-//! Reads an import's inputs in turn, a batch ahead of the one that SQLite is storing.
+//! Reads an import's inputs in turn, a few batches ahead of the one that SQLite is storing.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use rusqlite::Connection;
 use serde::Serialize;
 
@@ -14,13 +15,12 @@ use super::table::{self, Input, Record, Unit, Vectors};
 use super::{file, limits, query, vectors};
 use crate::background::Background;
 
-/// A batch stays in SQLite's page cache while it is stored.
-const BATCH_BYTES: usize = 1 << 20;
-/// The first batches are smaller, so that SQLite starts sooner.
-const BATCH_DOCUMENTS: std::ops::RangeInclusive<usize> = 512..=8192;
+/// A batch stays in the processor's cache while it is stored.
+const BATCH_BYTES: usize = 1 << 18;
+const BATCH_DOCUMENTS: usize = 1024;
+const BATCHES_AHEAD: usize = 4;
 
 /// Consecutive documents of one input.
-#[derive(Default)]
 pub struct Batch {
     /// How many documents came before these.
     pub offset: usize,
@@ -42,15 +42,12 @@ pub struct Layout {
 }
 
 pub struct Source {
-    reader: Arc<Mutex<Reader>>,
-    next: Mutex<Background<Batch>>,
+    batches: Mutex<Receiver<Batch>>,
+    /// The layout at the end, or why the reading stopped.
+    outcome: Background<Layout>,
     reading: Reading,
     /// The first input's layout, which is known before any batch is.
     pub layout: Layout,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
-    mutex.lock().map_err(|_| anyhow!("the source failed earlier"))
 }
 
 impl Source {
@@ -71,28 +68,28 @@ impl Source {
                 .context("the query")?;
         }
         let layout = reader.layout.clone();
-        let reader = Arc::new(Mutex::new(reader));
-        Ok(Self { next: Mutex::new(Self::read_ahead(reader.clone())?), reader, reading, layout })
-    }
-
-    fn read_ahead(reader: Arc<Mutex<Reader>>) -> Result<Background<Batch>> {
-        Background::start(move || locked(&reader)?.batch())
+        let (sender, batches) = sync_channel(BATCHES_AHEAD);
+        let outcome = Background::start(move || {
+            while let Some(batch) = reader.batch()? {
+                sender.send(batch).ok().context("the source is no longer wanted")?;
+            }
+            Ok(reader.layout)
+        })?;
+        Ok(Self { batches: Mutex::new(batches), outcome, reading, layout })
     }
 
     /// `None` at the end.
-    pub fn next_batch(&self) -> Result<Option<Arc<Batch>>> {
-        let mut next = locked(&self.next)?;
-        let batch = next.wait()?;
-        if batch.documents.is_empty() {
-            return Ok(None);
+    pub fn next_batch(&self) -> Result<Option<Batch>> {
+        match self.batches.lock().unwrap_or_else(PoisonError::into_inner).recv() {
+            Ok(batch) => Ok(Some(batch)),
+            Err(_) => self.outcome.wait().map(|_| None),
         }
-        *next = Self::read_ahead(self.reader.clone())?;
-        Ok(Some(batch))
     }
 
     /// With the columns that later rows and inputs have added.
-    pub fn final_layout(&self) -> Result<Layout> {
-        Ok(locked(&self.reader)?.layout.clone())
+    pub fn final_layout(&self) -> Result<Arc<Layout>> {
+        ensure!(self.next_batch()?.is_none(), "the source has not been read to its end");
+        self.outcome.wait()
     }
 
     pub fn take_notes(&self) -> Vec<String> {
@@ -164,30 +161,29 @@ impl Reader {
         Ok(())
     }
 
-    /// Empty at the end.
-    fn batch(&mut self) -> Result<Batch> {
+    /// `None` at the end.
+    fn batch(&mut self) -> Result<Option<Batch>> {
         while let Some(current) = &mut self.current {
             let batch = current.batch(self.documents, &mut self.names);
             let batch = batch.with_context(|| self.names.origins.last().cloned().unwrap_or_default())?;
             if !batch.documents.is_empty() {
                 self.documents += batch.documents.len();
-                return Ok(batch);
+                return Ok(Some(batch));
             }
             current.mapping.report(&current.reading);
             self.layout.extend(current);
             self.current = None;
             self.open_next()?;
         }
-        Ok(Batch::default())
+        Ok(None)
     }
 }
 
 impl Current {
     fn batch(&mut self, offset: usize, names: &mut Names) -> Result<Batch> {
         let (mut documents, mut bytes) = (Vec::new(), 0);
-        let most = offset.clamp(*BATCH_DOCUMENTS.start(), *BATCH_DOCUMENTS.end());
         let mut known_columns = 0;
-        while self.input.vectors.is_some() || (bytes < BATCH_BYTES && documents.len() < most) {
+        while self.input.vectors.is_some() || (bytes < BATCH_BYTES && documents.len() < BATCH_DOCUMENTS) {
             let Some(record) = self.sample.next().map(Ok).or_else(|| self.input.records().next()).transpose()? else {
                 break;
             };

@@ -73,6 +73,16 @@ fn stems<'a>(counts: &Counts, list: &'a WordList) -> Vec<Cow<'a, str>> {
         .collect()
 }
 
+/// A stem's first bytes, as one number, settle nearly every comparison.
+fn sorted_by_stem(slots: impl Iterator<Item = usize>, stems: &[Cow<'_, str>], words: &[i64]) -> Vec<usize> {
+    let start = |stem: &str| u64::from_be_bytes(std::array::from_fn(|at| stem.as_bytes().get(at).map_or(0, |&b| b)));
+    let mut keyed: Vec<_> = slots.map(|slot| (start(&stems[slot]), slot)).collect();
+    keyed.par_sort_unstable_by(|&(start, a), &(other, b)| {
+        start.cmp(&other).then_with(|| (&stems[a], words[a]).cmp(&(&stems[b], words[b])))
+    });
+    keyed.into_iter().map(|(_, slot)| slot).collect()
+}
+
 impl Bounds {
     /// Which slots to keep.
     fn choose(self, counts: &Counts, frequencies: &[u32]) -> Vec<bool> {
@@ -108,8 +118,7 @@ impl Documents {
         }
         let (stems, frequencies) = (stems(counts, list), counts.document_frequencies());
         let kept = bounds.choose(counts, &frequencies);
-        let mut chosen: Vec<_> = (0..kept.len()).filter(|&slot| kept[slot]).collect();
-        chosen.par_sort_unstable_by_key(|&slot| (&stems[slot], counts.slots.words[slot]));
+        let chosen = sorted_by_stem((0..kept.len()).filter(|&slot| kept[slot]), &stems, &counts.slots.words);
         let words = chosen.iter().map(|&slot| Word {
             word: counts.slots.words[slot],
             stem: stems[slot].to_string(),
