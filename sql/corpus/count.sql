@@ -1,7 +1,6 @@
 -- Counts the words of a corpus's new and edited documents; of all of them, if its tokeniser is new.
 CREATE PROCEDURE Vectorize_Corpus
-    @corpus  text,
-    @counted object OUTPUT
+    @corpus text
 AS
 BEGIN
     CREATE TEMP TABLE IF NOT EXISTS docword_uncounted (Doc INTEGER PRIMARY KEY);
@@ -20,7 +19,7 @@ BEGIN
     IF (@tokenizer = @previous)
     BEGIN
         IF (@uncounted > 0)
-            EXEC Vectorize_Count @corpus, @tokenizer, @counts_all = 0, @counted = @counted OUTPUT;
+            EXEC Vectorize_Count @corpus, @tokenizer, @counts_all = 0;
         RETURN;
     END
 
@@ -29,7 +28,7 @@ BEGIN
         DELETE FROM DocWord WHERE Doc IN (SELECT Doc FROM DocText WHERE Corpus = @corpus AND Text IS NOT NULL);
         UPDATE WordText SET Spellings = NULL WHERE Corpus = @corpus;
     END
-    EXEC Vectorize_Count @corpus, @tokenizer, @counts_all = 1, @counted = @counted OUTPUT;
+    EXEC Vectorize_Count @corpus, @tokenizer, @counts_all = 1;
     IF (@previous IS NOT NULL)
         DELETE FROM WordText WHERE Corpus = @corpus AND Spellings IS NULL;
     UPDATE docword_corpus SET Tokenizer = @tokenizer, Stamp = random() WHERE Corpus = @corpus;
@@ -40,8 +39,7 @@ END
 CREATE PROCEDURE Vectorize_Count
     @corpus     text,
     @tokenizer  text,
-    @counts_all bit,  -- the whole corpus, or else the documents in docword_uncounted
-    @counted    object OUTPUT
+    @counts_all bit  -- the whole corpus, or else the documents in docword_uncounted
 AS
 BEGIN
     DECLARE @non_answers object;
@@ -60,7 +58,8 @@ BEGIN
         WHILE (@last IS NOT NULL AND @waiting < 48)
         BEGIN
             EXEC Vectorize_Read @corpus, @counts_all, @span, @last OUTPUT, @texts OUTPUT;
-            SET @waiting, @done = count_words(@counter, @texts), @done + text_count(@texts);
+            SET @waiting = count_words(@counter, @texts, @last IS NULL);
+            SET @done = @done + text_count(@texts);
 
             -- Grow the batch toward 128 kB of text.
             SET @span = max(1, min(2 * @span, 8192, @span * 128000 / (text_bytes(@texts) + 1)));
@@ -68,12 +67,12 @@ BEGIN
         PROGRESS 'Counting words', @done, @total;
 
         -- OR FAIL spares SQLite a journal for each statement. A failure undoes the whole call anyway.
-        IF (@waiting > 0)
-            INSERT OR FAIL INTO DocWord (Doc, Word, Weight) SELECT Doc, Word, Weight FROM counted_words(@counter);
+        INSERT OR FAIL INTO DocWord (Doc, Word, Weight) SELECT Doc, Word, Weight FROM counted_words(@counter);
         SET @waiting = @waiting - 1;
     END
 
-    SET @counted = all_counted(@counter);
+    -- A method that comes next takes this copy, and need not read DocWord back.
+    SET @handover = all_counted(@counter);
     EXEC Vectorize_StoreWords @corpus, @counter;
 END
 
@@ -91,11 +90,15 @@ BEGIN
         ELSE (SELECT min(Doc) FROM docword_uncounted WHERE Doc > @last) END;
     SET @last = min(@first, 9223372036854775807 - @span) + @span;
 
+    -- A document with no text keeps the vector that it was given by hand.
     IF (@counts_all)
-        SET @texts = SELECT text_batch(Doc, Text) FROM DocText WHERE Doc BETWEEN @first AND @last AND +Corpus = @corpus;
+        SET @texts = SELECT text_batch(Doc, Text) FROM DocText d
+                     WHERE Doc BETWEEN @first AND @last AND +Corpus = @corpus
+                       AND (Text IS NOT NULL OR NOT EXISTS (SELECT 1 FROM DocWord WHERE Doc = d.Doc));
     ELSE
         SET @texts = SELECT text_batch(Doc, Text) FROM docword_uncounted u CROSS JOIN DocText USING (Doc)
-                     WHERE u.Doc BETWEEN @first AND @last;
+                     WHERE u.Doc BETWEEN @first AND @last
+                       AND (Text IS NOT NULL OR NOT EXISTS (SELECT 1 FROM DocWord WHERE Doc = u.Doc));
 END
 
 -- Adds the words that a counter met first, and brings the spellings of the others up to date.

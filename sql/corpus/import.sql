@@ -9,7 +9,6 @@ CREATE PROCEDURE Import
     @label      text = NULL,
     @replace    bit = 0,             -- also drop the documents that the input lacks
     @per_source bit = 0,             -- with no @corpus, keep one for each source and text column
-    @counted    object OUTPUT,       -- the new counts, for a method that is called next
     LIKE Vectorize_Settings,
     LIKE Import_Open
 AS
@@ -27,7 +26,7 @@ BEGIN
     EXEC Import_Store @source, @corpus, @replace;
     IF (NOT json_extract(@layout, '$.vectors'))
         EXEC Vectorize_Settings @corpus, *;
-    EXEC Corpus_CountWords @counted OUTPUT;
+    EXEC Corpus_CountWords;
     RETURN @corpus;
 END
 

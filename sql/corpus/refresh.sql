@@ -10,13 +10,12 @@ END
 
 -- Counts the words of the documents in docword_change, and empties it.
 CREATE PROCEDURE Corpus_CountWords
-    @counted object OUTPUT
 AS
 BEGIN
     DECLARE @corpus text = (SELECT min(Corpus) FROM docword_corpus WHERE HasText);
     WHILE (@corpus IS NOT NULL)
     BEGIN
-        EXEC Vectorize_Corpus @corpus, @counted OUTPUT;
+        EXEC Vectorize_Corpus @corpus;
         SET @corpus = (SELECT min(Corpus) FROM docword_corpus WHERE HasText AND Corpus > @corpus);
     END
 

@@ -20,13 +20,12 @@ CREATE PROCEDURE Run_Matrix
     @corpus text,
     @docs   object OUTPUT,
     @min_df float = NULL,  -- a word must be in at least this many documents; below 1, a share of them
-    @max_df float = NULL,  -- and in at most this many
-    @counted any = NULL    -- from an Import just before, which spares reading its DocWord rows back
+    @max_df float = NULL   -- and in at most this many
 AS
 BEGIN
     PROGRESS 'Reading vectors';
     DECLARE @counts object, @words object;
-    EXEC Run_Counts @corpus, @counts OUTPUT, @words OUTPUT, @counted;
+    EXEC Run_Counts @corpus, @counts OUTPUT, @words OUTPUT;
     SET @docs = doc_matrix(@counts, @words, @min_df, @max_df);
 
     IF (matrix_documents(@docs) > 0)
@@ -39,22 +38,22 @@ END
 
 -- The selected documents' counts, but for the non-answers', and their corpus's stems.
 CREATE PROCEDURE Run_Counts
-    @corpus  text,
-    @counts  object OUTPUT,
-    @words   object OUTPUT,
-    @counted object = NULL
+    @corpus text,
+    @counts object OUTPUT,
+    @words  object OUTPUT
 AS
 BEGIN
+    -- If these documents have just been counted, a copy is at hand.
     SET @counts = NULL;
-    IF (is_object(@counted))
-        SET @counts, @words = SELECT counted_counts(@counted, doc_list(Doc)), counted_stems(@counted)
-                              FROM docword_selected;
+    IF (is_object(@handover))
+        SET @counts, @words, @handover =
+            SELECT counted_counts(@handover, doc_list(Doc)), counted_stems(@handover), NULL FROM docword_selected;
     IF (is_object(@counts))
         RETURN;
 
     DECLARE @non_answers object;
     EXEC Answers_List @corpus, @non_answers OUTPUT;
-    SET @counts = SELECT doc_counts(w.Doc, w.Word, w.Weight)
+    SET @counts = SELECT doc_counts(s.Doc, w.Word, w.Weight)
                   FROM docword_selected s LEFT JOIN DocText d ON d.Doc = s.Doc CROSS JOIN DocWord w ON w.Doc = s.Doc
                   WHERE NOT is_non_answer(@non_answers, d.Text);
 

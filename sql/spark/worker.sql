@@ -11,7 +11,7 @@ BEGIN
     EXEC Answers_List '', @non_answers OUTPUT;
 
     DECLARE @counter object = word_counter(model_tokenizer(@fitted), NULL, 1, @non_answers);
-    DECLARE @waiting int = count_words(@counter, (SELECT text_batch(Doc, Text) FROM docword_spark_text));
+    DECLARE @waiting int = count_words(@counter, (SELECT text_batch(Doc, Text) FROM docword_spark_text), 1);
     DECLARE @counted object = all_counted(@counter);
     SET @docs = SELECT model_matrix(@fitted, counted_counts(@counted, doc_list(Doc)), counted_stems(@counted))
                 FROM docword_spark_text;

@@ -139,8 +139,7 @@ impl Cluster {
         let (mut script, source) = (Script::default(), &self.source_options);
         if imports {
             self.add_import(&mut script, db)?;
-            script.raw("@counted = @counted OUTPUT");
-            script.exec(&procedure).raw("@corpus = @corpus, @counted = @counted").with("latest_import", true);
+            script.exec(&procedure).raw("@corpus = @corpus").with("latest_import", true);
         } else {
             script.exec("Vectorize").with("corpus", source.corpus.clone()).with_all(&source.tokenizer)?;
             script.exec(&procedure).with("corpus", source.corpus.clone());

@@ -22,9 +22,13 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
         let counter = WordCounter::new(tokenizer, known.iter(), args.get(2)?);
         Counting::start(counter, args.optional_object(3)?.unwrap_or_default())
     })?;
-    registry.scalar("count_words", 2, |args| {
+    // Its last argument says whether this batch is the last. It gives the number of batches that are waiting.
+    registry.scalar("count_words", 3, |args| {
         let counting = args.object::<Counting>(0)?;
         counting.send(args.object(1)?);
+        if args.get(2)? {
+            counting.close();
+        }
         Ok(counting.waiting.load(Relaxed))
     })?;
     registry.rows("counted_words", "counter", "Doc, Word, Weight", |args| {
@@ -75,14 +79,16 @@ impl Counting {
         Ok(Self { texts: Mutex::new(Some(texts)), counts: Mutex::new(counts), waiting: AtomicUsize::new(0), totals })
     }
 
-    /// An empty batch is the end.
     fn send(&self, batch: Arc<Texts>) {
-        let mut texts = self.texts.lock().unwrap_or_else(PoisonError::into_inner);
-        if batch.docs.is_empty() {
-            *texts = None;
-        } else if texts.as_ref().is_some_and(|texts| texts.send(batch).is_ok()) {
+        let texts = self.texts.lock().unwrap_or_else(PoisonError::into_inner);
+        // If the thread has stopped, `finish` says why.
+        if texts.as_ref().is_some_and(|texts| texts.send(batch).is_ok()) {
             self.waiting.fetch_add(1, Relaxed);
         }
+    }
+
+    fn close(&self) {
+        *self.texts.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 
     /// The counts of the oldest batch that is waiting.
@@ -94,7 +100,7 @@ impl Counting {
     }
 
     fn finish(&self) -> Result<Arc<Totals>> {
-        self.send(Arc::default());
+        self.close();
         self.totals.wait()
     }
 }

@@ -1,20 +1,23 @@
 //! Walks a script's statements, and hands the SQL in them to SQLite.
 
+mod call;
+
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{CachedStatement, Connection};
 
 use super::ast::*;
 use super::catalog::Catalog;
+use super::handover::HANDOVER;
 use super::observer::{Failure, Observer, Step};
 use super::parser::parse;
 use super::session::State;
-use super::variables::{Type, Variables, undeclared};
-use crate::schema;
+use super::variables::{Variables, undeclared};
 use crate::sqlite::Value;
 
 /// Calls and blocks together nest no deeper than this, so that recursion ends in an error and
@@ -32,18 +35,17 @@ pub struct Interpreter<'a> {
     /// For `@call_arguments` and `@replaced_steps`, which a run records.
     call_arguments: serde_json::Map<String, serde_json::Value>,
     replaced_steps: BTreeSet<&'static str>,
+    handover: RefCell<Value>,
     nesting: usize,
     result: Value,
 }
 
 struct Frame {
     procedure: Option<Arc<Procedure>>,
+    is_built_in: bool,
     depth: usize,
     variables: Variables,
 }
-
-/// Each `OUTPUT` parameter, with the caller's variable that receives it.
-type Outputs = Vec<(String, String)>;
 
 enum Flow {
     Next,
@@ -70,19 +72,21 @@ impl<'a> Interpreter<'a> {
             catalog: Catalog::default(),
             call_arguments: serde_json::Map::new(),
             replaced_steps: BTreeSet::new(),
+            handover: RefCell::default(),
             nesting: 0,
             result: Value::Null,
         }
     }
 
     pub fn run(mut self, statements: &[Statement], state: &mut State) -> Result<Value> {
-        let State { catalog, variables } = std::mem::take(state);
-        self.catalog = catalog;
-        let mut frame = Frame { procedure: None, depth: 0, variables };
+        self.catalog = std::mem::take(&mut state.catalog);
+        self.handover = std::mem::take(&mut state.handover.value).into();
+        let variables = std::mem::take(&mut state.variables);
+        let mut frame = Frame { procedure: None, is_built_in: false, depth: 0, variables };
         if let Flow::Return(value, _) = self.block(statements, &mut frame)? {
             self.result = value;
         }
-        *state = State { catalog: self.catalog, variables: frame.variables };
+        (state.catalog, state.variables, state.handover.value) = (self.catalog, frame.variables, self.handover.take());
         Ok(self.result)
     }
 
@@ -177,7 +181,12 @@ impl<'a> Interpreter<'a> {
             Action::Set(names, query) => {
                 let values = self.first_row(query, frame)?;
                 ensure!(values.len() == names.len(), "SET has {} variables and {} values", names.len(), values.len());
-                names.iter().zip(values).try_for_each(|(name, value)| frame.variables.set(name, value))?;
+                for (name, value) in names.iter().zip(values) {
+                    match name.as_str() {
+                        HANDOVER if frame.variables.get(name).is_none() => *self.handover.get_mut() = value,
+                        _ => frame.variables.set(name, value)?,
+                    }
+                }
             }
             Action::Break => return Ok(Flow::Break),
             Action::Continue => return Ok(Flow::Continue),
@@ -205,85 +214,6 @@ impl<'a> Interpreter<'a> {
         Ok(Flow::Next)
     }
 
-    fn exec(&mut self, call: &Call, statement: &Statement, caller: &mut Frame) -> Result<()> {
-        let (procedure, mut frame, outputs) =
-            self.as_step(statement, caller, |this, caller| this.enter(call, caller))?;
-        let flow = self.block(&procedure.body, &mut frame)?;
-
-        let (mut names, mut values) = (Vec::new(), Vec::new());
-        for (parameter, variable) in &outputs {
-            let value = frame.variables.get(parameter).cloned().unwrap_or_default();
-            caller.variables.set(variable, value.clone())?;
-            names.push(&variable[1..]);
-            values.push(value);
-        }
-        if caller.depth == 0 {
-            match &flow {
-                Flow::Return(Value::Null, _) | Flow::Next | Flow::Break | Flow::Continue => {}
-                Flow::Return(value, heading) => {
-                    names.push(heading);
-                    values.push(value.clone());
-                }
-            }
-            if let Some(last) = values.last() {
-                self.result = last.clone();
-                self.observer.returned(&names, &values)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Matches arguments to parameters. Gives the procedure, its frame and its outputs.
-    #[inline(never)]
-    fn enter(&mut self, call: &Call, caller: &mut Frame) -> Result<(Arc<Procedure>, Frame, Outputs)> {
-        let procedure = self.catalog.find(self.connection, &call.procedure)?;
-        if self.allowed == Effect::Reads && caller.depth == 0 && Catalog::is_built_in(&call.procedure) {
-            schema::require(self.connection)?;
-        }
-        let parameters = self.catalog.parameters(self.connection, &procedure)?;
-        let given = match_arguments(&procedure.name, &parameters, &call.arguments)?;
-        if caller.depth == 0 {
-            self.call_arguments.clear();
-            self.replaced_steps.clear();
-        }
-        self.replaced_steps.extend(self.catalog.replaced(&call.procedure));
-
-        let mut frame =
-            Frame { procedure: Some(procedure.clone()), depth: caller.depth + 1, variables: Variables::default() };
-        let mut outputs = Vec::new();
-        for (parameter, argument) in parameters.iter().zip(given) {
-            let name = &parameter.name;
-            if let Some(Argument { value: Expression::Variable(variable), output: true, .. }) = argument {
-                ensure!(parameter.output, "{name} of {} is not an OUTPUT parameter", procedure.name);
-                if caller.depth == 0 && caller.variables.get(variable).is_none() {
-                    caller.variables.declare(variable, Type::Any, Value::Null)?;
-                }
-                outputs.push((name.clone(), variable.clone()));
-            }
-            let forwarded = caller.variables.get(name).filter(|_| call.forwards && !parameter.output);
-            let value = match (argument, forwarded, &parameter.default) {
-                (Some(argument), ..) => Some(self.evaluate(&argument.value, caller)?),
-                (None, Some(value), _) => Some(value.clone()),
-                (None, None, None) if !parameter.output => bail!("{} needs {name}", procedure.name),
-                _ => None,
-            };
-            // NULL asks for the default, so that a caller can pass on an option that it was not given.
-            let value = match (value, &parameter.default) {
-                (None | Some(Value::Null), Some(default)) => self.evaluate(default, &frame)?,
-                (value, _) => value.unwrap_or_default(),
-            };
-            if caller.depth == 0
-                && argument.is_some()
-                && !parameter.output
-                && !matches!(value, Value::Object(_) | Value::Null)
-            {
-                self.call_arguments.insert(name[1..].into(), value.to_json());
-            }
-            frame.variables.declare(name, parameter.kind, value)?;
-        }
-        Ok((procedure, frame, outputs))
-    }
-
     fn evaluate(&self, expression: &Expression, frame: &Frame) -> Result<Value> {
         match expression {
             Expression::Null => Ok(Value::Null),
@@ -301,6 +231,7 @@ impl<'a> Interpreter<'a> {
             return argument.with_context(|| format!("the script uses {name}, and no value was given for it"));
         }
         match name {
+            HANDOVER => Ok(self.handover.borrow().clone()),
             "@call_arguments" => Ok(serde_json::to_string(&self.call_arguments)?.into()),
             "@replaced_steps" if self.replaced_steps.is_empty() => Ok(Value::Null),
             "@replaced_steps" => Ok(Vec::from_iter(self.replaced_steps.iter().copied()).join(", ").into()),
@@ -312,6 +243,9 @@ impl<'a> Interpreter<'a> {
         let mut statement = self.connection.prepare_cached(sql)?;
         let reads_only = self.allowed == Effect::Reads && !statement.readonly() && statement.is_explain() == 0;
         ensure!(!reads_only, "a READ ONLY procedure cannot write");
+        if !frame.is_built_in && !statement.readonly() {
+            self.handover.take();
+        }
         for position in 1..=statement.parameter_count() {
             if let Some(name) = statement.parameter_name(position) {
                 let value = self.lookup(name, frame)?;
@@ -356,31 +290,6 @@ impl<'a> Interpreter<'a> {
         }
         Ok(())
     }
-}
-
-/// For each parameter, the argument that gives it.
-fn match_arguments<'a>(
-    procedure: &str,
-    parameters: &[Parameter],
-    arguments: &'a [Argument],
-) -> Result<Vec<Option<&'a Argument>>> {
-    let unknown = |problem: String| {
-        let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
-        anyhow!("{procedure} {problem}. It takes {}", if names.is_empty() { "none".into() } else { names.join(", ") })
-    };
-    let mut given = vec![None; parameters.len()];
-    for (position, argument) in arguments.iter().enumerate() {
-        let position = match &argument.parameter {
-            Some(name) => parameters
-                .iter()
-                .position(|parameter| parameter.name.eq_ignore_ascii_case(name))
-                .ok_or_else(|| unknown(format!("has no parameter {name}")))?,
-            None if position < parameters.len() => position,
-            None => return Err(unknown("was given too many arguments".into())),
-        };
-        ensure!(given[position].replace(argument).is_none(), "{} is given twice", parameters[position].name);
-    }
-    Ok(given)
 }
 
 fn capitalised(name: &str) -> String {

@@ -2,6 +2,7 @@
 
 mod ast;
 mod catalog;
+mod handover;
 mod interpreter;
 mod observer;
 mod parser;

@@ -8,6 +8,7 @@ use rusqlite::Connection;
 
 use super::ast::{Action, Effect, Statement};
 use super::catalog::Catalog;
+use super::handover::Handover;
 use super::interpreter::Interpreter;
 use super::observer::Observer;
 use super::parser::parse;
@@ -29,6 +30,7 @@ pub enum Caller {
 pub(super) struct State {
     pub catalog: Catalog,
     pub variables: Variables,
+    pub handover: Handover,
 }
 
 #[derive(Default)]
@@ -88,15 +90,21 @@ impl Session {
         arguments: &[Value],
         observer: &mut dyn Observer,
     ) -> Result<Value> {
-        let mut state = self.state().clone();
+        // The handover is taken, so that a call that fails leaves none.
+        let handover = std::mem::take(&mut self.state().handover);
+        let mut state = State { handover, ..self.state().clone() };
         let effect = effect_of(statements, connection, &state.catalog);
         let work = || {
+            state.handover.check(connection)?;
             match effect {
                 Effect::NeedsSchema => schema::migrate(connection)?,
                 Effect::Reads | Effect::Writes => drop(schema::stored_version(connection)?),
                 Effect::Standalone => {}
             }
-            Interpreter::new(connection, &self.interrupted, effect, arguments, observer).run(statements, &mut state)
+            let interpreter = Interpreter::new(connection, &self.interrupted, effect, arguments, observer);
+            let value = interpreter.run(statements, &mut state)?;
+            state.handover.mark(connection)?;
+            Ok(value)
         };
         let value = match (effect, caller) {
             (Effect::Standalone, _) => without_panic(work),
@@ -104,6 +112,7 @@ impl Session {
             (_, Caller::Owner) => transaction::atomically(connection, work),
             (_, Caller::Statement) => transaction::atomically_in_host(connection, work),
         }?;
+        state.handover.settle(connection);
         *self.state() = state;
         Ok(value)
     }

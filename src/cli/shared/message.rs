@@ -9,7 +9,7 @@ pub fn say(line: &str) {
 }
 
 pub fn say_error(error: &anyhow::Error) {
-    say(&format!("error: {}", docword::describe(error)));
+    say(&format!("error: {}", docword::describe(error).trim_end()));
 }
 
 /// Without the control characters that a terminal would obey.
