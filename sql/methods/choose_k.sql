@@ -11,7 +11,7 @@ CREATE PROCEDURE Run_ChooseK
     @k    numeric OUTPUT
 AS
 BEGIN
-    SET @docs = matrix_sample(@docs, max(500, min(5000, 300000 * matrix_documents(@docs) / matrix_entries(@docs))));
+    SET @docs = matrix_sample(@docs, max(500, min(4000, 200000 * matrix_documents(@docs) / matrix_entries(@docs))));
     DECLARE @most int = min(48, CAST(1.5 * sqrt(matrix_documents(@docs)) + 1 AS INTEGER), matrix_distinct(@docs));
     IF (@most <= 2)
     BEGIN
