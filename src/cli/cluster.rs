@@ -77,11 +77,12 @@ impl Cluster {
             .unwrap_or_else(|| if from_database { self.source.clone() } else { default_database(&self.source) });
         let printer = self.output.printer()?;
 
-        let is_foreign_default = self.db.is_none() && !from_database && db.metadata().is_ok_and(|file| file.len() > 0);
+        // Opening undoes a first run that was killed, which leaves the file empty. So this is asked twice.
+        let is_in_use = || self.db.is_none() && !from_database && db.metadata().is_ok_and(|file| file.len() > 0);
         let taken = || format!("{} exists and is not a docword database: choose another with --db", db.display());
-        ensure!(!is_foreign_default || is_database(&db), taken());
+        ensure!(!is_in_use() || is_database(&db), taken());
         let session = self.session.open_or_create(&db)?;
-        ensure!(!is_foreign_default || session.database.is_initialised()?, taken());
+        ensure!(!is_in_use() || session.database.is_initialised()?, taken());
 
         let imports = !(from_database
             && db == self.source

@@ -7,11 +7,23 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
-pub fn is_database(path: &Path) -> bool {
+fn header(path: &Path) -> Option<[u8; 16]> {
     let mut header = [0; 16];
     // Reading a pipe would take its first bytes from whoever reads it next.
     let read = path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok();
-    read && &header == b"SQLite format 3\0"
+    read.then_some(header)
+}
+
+pub fn is_database(path: &Path) -> bool {
+    header(path) == Some(*b"SQLite format 3\0") || is_unfinished(path)
+}
+
+/// Whether a database's first transaction is under way, or was cut short. Its header is written last.
+/// Opening it waits for the one, and empties the other.
+pub fn is_unfinished(path: &Path) -> bool {
+    let mut journal = path.as_os_str().to_owned();
+    journal.push("-journal");
+    header(path) == Some([0; 16]) && Path::new(&journal).exists()
 }
 
 /// To SQLite, an empty file is a database too.

@@ -8,7 +8,7 @@ use clap::Args;
 use docword::{Database, Failure, Interrupter, Value};
 
 use super::console::Console;
-use super::files::require_database;
+use super::files::{is_unfinished, require_database};
 use super::printer::{OutputOptions, Printer};
 use super::script::Script;
 use super::write_behind::WriteBehind;
@@ -57,6 +57,9 @@ struct RemovedIfEmpty(PathBuf);
 
 impl Drop for RemovedIfEmpty {
     fn drop(&mut self) {
+        if is_unfinished(&self.0) {
+            drop(Database::open(&self.0));
+        }
         if self.0.metadata().is_ok_and(|file| file.len() == 0) {
             std::fs::remove_file(&self.0).ok();
         }

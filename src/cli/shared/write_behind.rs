@@ -28,7 +28,7 @@ impl WriteBehind {
         self.file.metadata().is_ok_and(|file| file.len() == 0)
     }
 
-    /// A failure here is left for the commit to meet and report.
+    /// After a failure here, SQLite fails the next statement or the commit, which reports it.
     pub fn start(&self, connection: &Connection) {
         if connection.cache_flush().is_ok() {
             self.sync.try_send(()).ok();
