@@ -92,9 +92,24 @@ def test_counts_that_were_rolled_back_do_not_count(db):
     assert db.execute(RESULT).fetchall() == read_back(FIT)
 
 
+def test_the_users_triggers_count_and_keep_their_own_conflict_clauses(db):
+    triggers = """EXEC Init; CREATE TABLE seen (Label UNIQUE);
+        CREATE TRIGGER a AFTER INSERT ON DocText BEGIN INSERT OR IGNORE INTO seen VALUES (new.Label); END;
+        CREATE TRIGGER b BEFORE INSERT ON DocWord WHEN new.Doc <= 30 BEGIN SELECT RAISE(IGNORE); END;"""
+    for script in (triggers, IMPORT, FIT):
+        call(db, script)
+    assert db.execute("SELECT count(Cluster), (SELECT count(Label) FROM seen) FROM DocCluster").fetchone() == (30, 3)
+
+
+def test_long_texts_after_many_short_ones_are_all_counted(db):
+    texts = ["cat"] * 20_000 + ["dog " * 25_000] * 30 + ["cat"] * 10
+    call(db, "EXEC Import @file = ?", write_csv("long.csv", texts))
+    assert db.execute("SELECT count(*), sum(Weight) FROM DocWord").fetchone() == (20_040, 20_010 + 30 * 25_000)
+
+
 def test_documents_with_far_apart_numbers_in_two_corpora_are_all_counted(db):
     call(db, "EXEC Init")
-    numbers = [*range(1, 400), *(7**power for power in range(4, 22)), 2**63 - 1]
+    numbers = [-(2**63), *range(1, 400), *(7**power for power in range(4, 22)), 2**63 - 1]
     rows = [(doc, "ab"[at % 2], f"cat cat w{at} " + "dog " * 5000) for at, doc in enumerate(numbers)]
     db.executemany("INSERT INTO DocText (Doc, Corpus, Text) VALUES (?, ?, ?)", rows)
     call(db, "EXEC Vectorize")

@@ -50,38 +50,43 @@ BEGIN
         (SELECT max(coalesce(max(Word), 0), 0) + 1 FROM WordText),
         @non_answers);
 
-    DECLARE @texts object, @last int = -9223372036854775807, @span int = 16, @waiting int = 0;
+    DECLARE @texts object, @last numeric = -9e999, @span int = 16, @waiting int = 0, @ahead int = 2;
     DECLARE @done int = 0, @total int = CASE WHEN @counts_all THEN (SELECT count(*) FROM DocText)
                                              ELSE (SELECT count(*) FROM docword_uncounted) END;
     WHILE (@last IS NOT NULL OR @waiting > 0)
     BEGIN
-        WHILE (@last IS NOT NULL AND @waiting < 48)
+        WHILE (@last IS NOT NULL AND @waiting < @ahead)
         BEGIN
             EXEC Vectorize_Read @corpus, @counts_all, @span, @last OUTPUT, @texts OUTPUT;
             SET @waiting = count_words(@counter, @texts, @last IS NULL);
             SET @done = @done + text_count(@texts);
 
-            -- Grow the batch toward 128 kB of text.
-            SET @span = max(1, min(2 * @span, 8192, @span * 128000 / (text_bytes(@texts) + 1)));
+            -- Aim at batches of 128 kB, with 6 MB of them waiting.
+            DECLARE @bytes int = text_bytes(@texts) + 1;
+            SET @span, @ahead = max(1, min(2 * @span, 8192, @span * 128000 / @bytes)), max(2, min(48, 6000000 / @bytes));
         END
         PROGRESS 'Counting words', @done, @total;
 
-        -- OR FAIL spares SQLite a journal for each statement. A failure undoes the whole call anyway.
-        INSERT OR FAIL INTO DocWord (Doc, Word, Weight) SELECT Doc, Word, Weight FROM counted_words(@counter);
+        INSERT INTO DocWord (Doc, Word, Weight) SELECT Doc, Word, Weight FROM counted_words(@counter);
         SET @waiting = @waiting - 1;
     END
 
-    -- A method that comes next takes this copy, and need not read DocWord back.
-    SET @handover = all_counted(@counter);
     EXEC Vectorize_StoreWords @corpus, @counter;
+
+    -- A method that comes next takes this copy, and need not read the rows back. A trigger could have changed them.
+    SET @handover = all_counted(@counter);
+    IF (EXISTS (SELECT 1 FROM (SELECT * FROM main.sqlite_master UNION ALL SELECT * FROM temp.sqlite_master)
+                WHERE type = 'trigger' AND lower(tbl_name) IN ('docword', 'wordtext')))
+        SET @handover = NULL;
 END
 
--- The next batch of texts: the first past the document @last, and those within @span numbers of it.
+-- The next batch of texts: the first past the document @last, and up to 256 kB of those within @span
+-- numbers of it.
 CREATE PROCEDURE Vectorize_Read
     @corpus     text,
     @counts_all bit,
     @span       int,
-    @last       int OUTPUT,
+    @last       numeric OUTPUT,
     @texts      object OUTPUT
 AS
 BEGIN
@@ -92,13 +97,15 @@ BEGIN
 
     -- A document with no text keeps the vector that it was given by hand.
     IF (@counts_all)
-        SET @texts = SELECT text_batch(Doc, Text) FROM DocText d
+        SET @texts = SELECT text_batch(Doc, Text, 256000) FROM DocText d
                      WHERE Doc BETWEEN @first AND @last AND +Corpus = @corpus
                        AND (Text IS NOT NULL OR NOT EXISTS (SELECT 1 FROM DocWord WHERE Doc = d.Doc));
     ELSE
-        SET @texts = SELECT text_batch(Doc, Text) FROM docword_uncounted u CROSS JOIN DocText USING (Doc)
+        SET @texts = SELECT text_batch(Doc, Text, 256000) FROM docword_uncounted u CROSS JOIN DocText USING (Doc)
                      WHERE u.Doc BETWEEN @first AND @last
                        AND (Text IS NOT NULL OR NOT EXISTS (SELECT 1 FROM DocWord WHERE Doc = u.Doc));
+    IF (text_bytes(@texts) >= 256000)
+        SET @last = text_last(@texts);
 END
 
 -- Adds the words that a counter met first, and brings the spellings of the others up to date.
@@ -107,7 +114,7 @@ CREATE PROCEDURE Vectorize_StoreWords
     @counter object
 AS
 BEGIN
-    INSERT OR FAIL INTO WordText (Word, Corpus, Stem, Text, Spellings)
+    INSERT INTO WordText (Word, Corpus, Stem, Text, Spellings)
     SELECT Word, @corpus, Stem, Text, Spellings FROM new_words(@counter);
 
     IF (EXISTS (SELECT 1 FROM old_words(@counter)))

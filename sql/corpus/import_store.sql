@@ -84,9 +84,9 @@ BEGIN
     DECLARE @batch object = source_next(@source);
     WHILE (is_object(@batch))
     BEGIN
-        INSERT OR FAIL INTO DocText (Doc, Corpus, Name, Text, Label, Fields)
+        INSERT INTO DocText (Doc, Corpus, Name, Text, Label, Fields)
         SELECT @last + Position, @corpus, Name, Text, Label, Fields FROM batch_documents(@batch);
-        INSERT OR FAIL INTO docword_imported (Doc, Import, Position)
+        INSERT INTO docword_imported (Doc, Import, Position)
         SELECT @last + Position, @import, Position FROM batch_documents(@batch);
         EXEC Import_Labels @batch, @corpus;
 

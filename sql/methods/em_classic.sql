@@ -50,7 +50,7 @@ CREATE PROCEDURE EM_Keep
 AS
 BEGIN
     EXEC EM_Clear;
-    INSERT OR FAIL INTO EM_DocSel (Doc, Cluster) SELECT Doc, Cluster + 1 FROM member_rows(@docs, @members);
+    INSERT INTO EM_DocSel (Doc, Cluster) SELECT Doc, Cluster + 1 FROM member_rows(@docs, @members);
     INSERT INTO EM_Cluster (Cluster, Pcj, nWords) SELECT Cluster, Pcj, nWords FROM classic_clusters(@weights, @members);
     INSERT INTO EM_Word (Word) SELECT Word FROM classic_words(@weights);
 

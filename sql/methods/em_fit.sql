@@ -20,13 +20,13 @@ BEGIN
         EXEC EM_Init @docs, @weights, @k, @seed, @members OUTPUT, @points, *;
 
     -- The rounds come in three stages. Each later one gives more weight to the words that tell the
-    -- clusters so far apart.
+    -- clusters so far apart. They are shared out evenly, and the first stages take any that are left.
     DECLARE @stage int = 0, @rounds int;
     WHILE (@stage < min(3, @max_iter))
     BEGIN
         IF (@stage > 0)
             SET @weights = em_focus(@weights, @members, @docs);
-        SET @rounds = (@max_iter + 2 - @stage) / 3;
+        SET @rounds = @max_iter / 3 + (@stage < @max_iter % 3);
         EXEC EM_Iterate @weights, @members OUTPUT, @max_iter = @rounds, *;
         SET @stage = @stage + 1;
     END

@@ -8,12 +8,13 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::types::ValueRef;
 
 use crate::background::Background;
-use crate::kernels::counts::{Counted, WordList};
+use crate::kernels::counts::{Counted, CountsCopy, WordList};
 use crate::sqlite::{Aggregate, Args, Registry, Rows, Value};
 use crate::text::{MetWords, NonAnswers, Spellings, Texts, Tokenizer, WordCounter, WordCounts};
 
 pub fn register(registry: Registry<'_>) -> Result<()> {
-    registry.aggregate::<Texts>("text_batch", 2)?;
+    registry.aggregate::<Texts>("text_batch", -1)?;
+    registry.scalar("text_last", 1, |args| Ok(args.object::<Texts>(0)?.docs.last().copied()))?;
     registry.scalar("text_count", 1, |args| Ok(args.object::<Texts>(0)?.docs.len()))?;
     registry.scalar("text_bytes", 1, |args| Ok(args.object::<Texts>(0)?.bytes()))?;
     registry.kernel("word_counter", 4, |args| {
@@ -64,16 +65,16 @@ impl Counting {
     fn start(mut counter: WordCounter, non_answers: Arc<NonAnswers>) -> Result<Self> {
         let ((texts, batches), (done, counts)) = (channel::<Arc<Texts>>(), channel());
         let totals = Background::start(move || {
-            let mut counted = Counted::default();
+            let mut copy = CountsCopy::default();
             for texts in batches {
                 let batch = counter.count(&texts);
                 let declined = texts.iter().filter(|(_, text)| non_answers.contains(text)).map(|(doc, _)| doc);
-                counted.extend(&texts.docs, &batch.0, &Vec::from_iter(declined))?;
+                copy.extend(&texts.docs, &batch.0, &Vec::from_iter(declined))?;
                 done.send(batch).ok().context("the counter is no longer wanted")?;
             }
             drop(done);
-            let (new_words, old_words) = (counter.met_words(true), counter.met_words(false));
-            counted.name_words(old_words.stems().chain(new_words.stems()));
+            let (old_words, new_words) = counter.met_words();
+            let counted = copy.named(old_words.stems().chain(new_words.stems()));
             Ok(Totals { new_words, old_words, counted: Arc::new(counted) })
         })?;
         Ok(Self { texts: Mutex::new(Some(texts)), counts: Mutex::new(counts), waiting: AtomicUsize::new(0), totals })
@@ -109,7 +110,9 @@ fn met_words(args: Args<'_>, which: impl Fn(&Totals) -> &MetWords + 'static) -> 
     let totals = args.object::<Counting>(0)?.finish()?;
     Ok(Rows::borrowed(which(&totals).words.len(), totals, move |totals, row, column| match column {
         0 => ValueRef::Integer(which(totals).words[row]),
-        _ => which(totals).text(row, column).into(),
+        1 => which(totals).stem(row).into(),
+        2 => which(totals).commonest(row).into(),
+        _ => which(totals).spellings(row).into(),
     }))
 }
 
@@ -122,9 +125,12 @@ fn joined_spellings(args: Args<'_>) -> Spellings<'_> {
     joined
 }
 
+/// `text_batch(Doc, Text [, bytes])`. It takes no more texts once it holds that many bytes.
 impl Aggregate for Texts {
     fn step(&mut self, args: Args<'_>) -> Result<()> {
-        self.push(args.get(0)?, &args.text(1).unwrap_or_default());
+        if args.get::<Option<u32>>(2)?.is_none_or(|most| self.bytes() < most as usize) {
+            self.push(args.get(0)?, &args.text(1).unwrap_or_default());
+        }
         Ok(())
     }
 

@@ -119,39 +119,49 @@ impl WordList {
     }
 }
 
-/// A copy of the counts that an import has just stored, which spares a method reading them back.
+/// Gathers a copy of the counts that an import is storing.
 #[derive(Default)]
-pub struct Counted {
-    /// Sorted; those with no word are among them.
+pub struct CountsCopy {
     docs: Vec<i64>,
-    counts: Arc<Counts>,
-    pub words: Arc<WordList>,
+    counts: Counts,
     is_too_large: bool,
 }
 
-impl Counted {
+impl CountsCopy {
     /// Past this the copy is dropped, so that an import's memory stays bounded.
     const MAX_ENTRIES: usize = 12_000_000;
 
     /// `rows` are the `Doc, Word, Weight` rows of `docs`. Those of `left_out`, which is sorted, are not kept.
     pub fn extend(&mut self, docs: &[i64], rows: &[[i64; 3]], left_out: &[i64]) -> Result<()> {
+        if docs.is_empty() {
+            return Ok(());
+        }
         if self.is_too_large || self.counts.entries() + self.docs.len() > Self::MAX_ENTRIES {
             *self = Self { is_too_large: true, ..Self::default() };
-        } else if let Some(counts) = Arc::get_mut(&mut self.counts) {
-            let mut kept = rows.iter().filter(|[doc, ..]| left_out.binary_search(doc).is_err());
-            kept.try_for_each(|&[doc, word, weight]| counts.push(doc, word, weight as f64))?;
-            self.docs.extend(docs);
+            return Ok(());
         }
-        Ok(())
+        self.docs.extend(docs);
+        let mut kept = rows.iter().filter(|[doc, ..]| left_out.binary_search(doc).is_err());
+        kept.try_for_each(|&[doc, word, weight]| self.counts.push(doc, word, weight as f64))
     }
 
     /// Gives the words their stems, once all are counted.
-    pub fn name_words<'a>(&mut self, stems: impl Iterator<Item = (i64, &'a str)>) {
-        if let Some(words) = Arc::get_mut(&mut self.words).filter(|_| !self.is_too_large) {
-            stems.for_each(|(word, stem)| words.push(word, stem));
-        }
+    pub fn named<'a>(self, stems: impl Iterator<Item = (i64, &'a str)>) -> Counted {
+        let mut words = WordList::default();
+        stems.take_while(|_| !self.is_too_large).for_each(|(word, stem)| words.push(word, stem));
+        Counted { docs: self.docs, counts: Arc::new(self.counts), words: Arc::new(words) }
     }
+}
 
+/// The finished copy, which spares a method reading the rows back.
+pub struct Counted {
+    /// Sorted; those with no word are among them.
+    docs: Vec<i64>,
+    counts: Arc<Counts>,
+    pub words: Arc<WordList>,
+}
+
+impl Counted {
     /// The counts of `docs`, which are sorted, if it has them all.
     pub fn counts_of(&self, docs: &[i64]) -> Result<Option<Arc<Counts>>> {
         if docs == self.docs {

@@ -78,7 +78,8 @@ impl Dense {
         let mut turned = Self::zeros(self.width, self.height());
         let stride = turned.stride();
         // A band of columns at a time, which stays in the cache while it fills.
-        turned.cells.par_chunks_mut(64 * stride).enumerate().for_each(|(band, cells)| {
+        let bands = turned.cells.par_chunks_mut(64 * stride).with_min_len(TASK_CELLS.div_ceil(4 * stride));
+        bands.enumerate().for_each(|(band, cells)| {
             for row in 0..self.height() {
                 let values = &self.row(row)[64 * band..];
                 cells.chunks_exact_mut(stride).zip(values).for_each(|(turned, &value)| turned[row] = value);

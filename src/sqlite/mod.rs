@@ -1,6 +1,6 @@
 //! The boundary with SQLite: values, function registration and transactions.
 //!
-//! All `unsafe` that talks to SQLite is in this folder, and no panic leaves it.
+//! All the library's `unsafe` is in this folder, and no panic leaves it.
 
 mod args;
 mod registry;

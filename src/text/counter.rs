@@ -93,22 +93,23 @@ impl WordCounter {
         self.known.get(stem).copied().unwrap_or_else(|| self.next_word + (stem - self.known.len()) as i64)
     }
 
-    /// The words met so far, for `WordText`: either the new ones, or those that the corpus had.
-    pub fn met_words(&self, new: bool) -> MetWords {
+    /// The words met so far, for `WordText`: those that the corpus had, and the new ones.
+    pub fn met_words(&self) -> (MetWords, MetWords) {
         let forms = (0..self.lexicon.form_count()).filter_map(|form| Some((self.lexicon.stem_of(form)?, form)));
-        let mut forms: Vec<_> = forms.filter(|&(stem, _)| (stem >= self.known.len()) == new).collect();
+        let mut forms: Vec<_> = forms.collect();
         // A stable sort, since it is quick on what is nearly in order.
         forms.sort_by_key(|&(stem, _)| stem);
-        let (mut met, mut spellings) = (MetWords::default(), Spellings::default());
+        let (mut old, mut new, mut spellings) = (MetWords::default(), MetWords::default(), Spellings::default());
         for same_stem in forms.chunk_by(|a, b| a.0 == b.0) {
             spellings.clear();
             same_stem.iter().for_each(|&(_, form)| spellings.add(self.lexicon.spelling(form), self.uses[form].into()));
+            let met = if same_stem[0].0 < self.known.len() { &mut old } else { &mut new };
             met.words.push(self.word(same_stem[0].0));
             met.cells.push(self.lexicon.stem(same_stem[0].0));
             met.cells.push(spellings.commonest());
             met.cells.push(&spellings.encode());
         }
-        met
+        (old, new)
     }
 }
 
@@ -116,18 +117,25 @@ impl WordCounter {
 #[derive(Default)]
 pub struct MetWords {
     pub words: Vec<i64>,
+    /// Three for each word.
     cells: Strings,
 }
 
 impl MetWords {
     /// Each `Word` with its stem.
     pub fn stems(&self) -> impl Iterator<Item = (i64, &str)> {
-        self.words.iter().enumerate().map(|(row, &word)| (word, self.text(row, 1)))
+        self.words.iter().enumerate().map(|(row, &word)| (word, self.stem(row)))
     }
 
-    /// A row's cell in one of the columns 1 to 3.
-    #[inline]
-    pub fn text(&self, row: usize, column: usize) -> &str {
-        &self.cells[3 * row + column - 1]
+    pub fn stem(&self, row: usize) -> &str {
+        &self.cells[3 * row]
+    }
+
+    pub fn commonest(&self, row: usize) -> &str {
+        &self.cells[3 * row + 1]
+    }
+
+    pub fn spellings(&self, row: usize) -> &str {
+        &self.cells[3 * row + 2]
     }
 }

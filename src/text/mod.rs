@@ -1,7 +1,7 @@
 //! From text to counts of words (thesis 3.3 and 3.4). Nothing here knows of SQLite.
 //!
 //! A *token* is a stretch of the text, its *spelling* is that in lower case, and its *stem* is the
-//! word that it counts as.
+//! word that it counts as. A *form* is a distinct token, or a pair of them.
 
 mod answers;
 mod characters;
