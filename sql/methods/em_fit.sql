@@ -16,6 +16,11 @@ BEGIN
     EXEC Run_Steer @docs, @corpus, @name, @k OUTPUT, @members OUTPUT, @fixed OUTPUT, *;
     IF (@k IS NULL)
         EXEC Run_ChooseK @docs, @seed, @k OUTPUT;
+
+    -- A tiny cluster says little of the words that it lacks. Unless it is smoothed more, a document
+    -- that shares none of its words would rather be in an empty one.
+    SET @smoothing = @smoothing * max(1, min(2, 20.0 * @k / matrix_documents(@docs)));
+
     IF (NOT is_object(@members))
         EXEC EM_Init @docs, @weights, @k, @seed, @members OUTPUT, @points, *;
 
