@@ -63,7 +63,8 @@ BEGIN
 
             -- Aim at batches of 128 kB, with 6 MB of them waiting.
             DECLARE @bytes int = text_bytes(@texts) + 1;
-            SET @span, @ahead = max(1, min(2 * @span, 8192, @span * 128000 / @bytes)), max(2, min(48, 6000000 / @bytes));
+            SET @span = max(1, min(2 * @span, 8192, @span * 128000 / @bytes));
+            SET @ahead = max(2, min(48, 6000000 / @bytes));
         END
         PROGRESS 'Counting words', @done, @total;
 
@@ -90,6 +91,7 @@ CREATE PROCEDURE Vectorize_Read
     @texts      object OUTPUT
 AS
 BEGIN
+    DECLARE @most_bytes int = 256000;
     DECLARE @first int = CASE
         WHEN @counts_all THEN (SELECT Doc FROM DocText WHERE Doc > @last AND +Corpus = @corpus ORDER BY Doc LIMIT 1)
         ELSE (SELECT min(Doc) FROM docword_uncounted WHERE Doc > @last) END;
@@ -97,14 +99,14 @@ BEGIN
 
     -- A document with no text keeps the vector that it was given by hand.
     IF (@counts_all)
-        SET @texts = SELECT text_batch(Doc, Text, 256000) FROM DocText d
+        SET @texts = SELECT text_batch(Doc, Text, @most_bytes) FROM DocText d
                      WHERE Doc BETWEEN @first AND @last AND +Corpus = @corpus
                        AND (Text IS NOT NULL OR NOT EXISTS (SELECT 1 FROM DocWord WHERE Doc = d.Doc));
     ELSE
-        SET @texts = SELECT text_batch(Doc, Text, 256000) FROM docword_uncounted u CROSS JOIN DocText USING (Doc)
+        SET @texts = SELECT text_batch(Doc, Text, @most_bytes) FROM docword_uncounted u CROSS JOIN DocText USING (Doc)
                      WHERE u.Doc BETWEEN @first AND @last
                        AND (Text IS NOT NULL OR NOT EXISTS (SELECT 1 FROM DocWord WHERE Doc = u.Doc));
-    IF (text_bytes(@texts) >= 256000)
+    IF (text_bytes(@texts) >= @most_bytes)
         SET @last = text_last(@texts);
 END
 

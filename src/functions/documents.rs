@@ -1,7 +1,7 @@
 //! From `DocWord` rows to a matrix, and between memberships and rows.
 
 use anyhow::{Result, bail, ensure};
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 use rusqlite::types::ValueRef::{Integer, Real};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -42,10 +42,9 @@ pub fn register(registry: Registry<'_>) -> Result<()> {
     registry.aggregate::<DocClusters>("doc_clusters", 2)?;
     registry.kernel("hard_members", 2, |args| {
         let (documents, given) = (args.object::<Documents>(0)?, args.object::<DocClusters>(1)?);
-        let k = given.0.iter().map(|&(_, cluster)| cluster as usize + 1).max().unwrap_or(0);
-        let mut clusters = HashMap::with_capacity(documents.len());
-        clusters.extend(given.0.iter().map(|&(doc, cluster)| (doc, cluster as usize)));
-        Ok(Members::hard(k, documents.docs.iter().map(|document| clusters.get(&document.doc).copied()), 0.0))
+        let k = given.0.values().max().map_or(0, |&last| last as usize + 1);
+        let clusters = documents.docs.iter().map(|document| given.0.get(&document.doc).map(|&at| at as usize));
+        Ok(Members::hard(k, clusters, 0.0))
     })?;
     registry.rows("member_rows", "docs, members", "Doc, Cluster", |args| {
         let (documents, members) = (args.object::<Documents>(0)?, args.object::<Members>(1)?);
@@ -116,7 +115,7 @@ impl Aggregate for DocList {
 
 /// `doc_clusters(Doc, Cluster)`. The numbers are kept as they are given.
 #[derive(Default)]
-struct DocClusters(Vec<(i64, u32)>);
+struct DocClusters(HashMap<i64, u32>);
 
 impl Aggregate for DocClusters {
     fn step(&mut self, args: Args<'_>) -> Result<()> {
@@ -124,7 +123,7 @@ impl Aggregate for DocClusters {
         const MAX_CLUSTER: u32 = 1_000_000;
         if let Some(cluster) = args.get::<Option<u32>>(1)? {
             ensure!(cluster <= MAX_CLUSTER, "a cluster's number cannot pass {MAX_CLUSTER}");
-            self.0.push((args.get(0)?, cluster));
+            self.0.insert(args.get(0)?, cluster);
         }
         Ok(())
     }
